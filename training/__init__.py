@@ -1,0 +1,1 @@
+"""Everything that makes Photosite's models. Run `python -m training --help`."""

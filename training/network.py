@@ -1,0 +1,115 @@
+"""The network: a noisy mosaic in, linear camera RGB out.
+
+Float arithmetic at both ends takes care of level and contrast. The U-Net between them sees only numbers near 1,
+whatever the exposure and ISO, which is what lets it run in 8 bits.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from training.layers import Block, Box, Conv, Join, Layer, Quantiser, Up, centre
+from training.packing import PACKINGS
+
+
+@dataclass(frozen=True)
+class Architecture:
+    widths: tuple[int, ...]
+    blocks_down: tuple[int, ...]
+    blocks_up: tuple[int, ...]
+    pattern: str = "bayer"
+
+
+class UNet(nn.Module):
+    def __init__(self, architecture: Architecture, inputs: int, coarse_inputs: int, outputs: int) -> None:
+        super().__init__()
+        widths = architecture.widths
+
+        def stages(counts: tuple[int, ...]) -> nn.ModuleList:
+            sizes = zip(widths, counts, strict=False)
+            return nn.ModuleList(nn.Sequential(*(Block(width) for _ in range(count))) for width, count in sizes)
+
+        self.first = nn.Sequential(Quantiser(), Conv(inputs, widths[0], 3))
+        self.coarse = nn.Sequential(Quantiser(), Conv(coarse_inputs, widths[-1], 1))
+        self.coarse_join = Join()
+        self.encoders = stages(architecture.blocks_down)
+        self.decoders = stages(architecture.blocks_up)
+        self.downs = nn.ModuleList(Conv(fine, coarse, 2, stride=2) for fine, coarse in pairwise(widths))
+        self.ups = nn.ModuleList(Up(coarse, fine) for fine, coarse in pairwise(widths))
+        # ONNX Runtime's quick 8-bit kernel wants a multiple of 16 channels.
+        self.last = Conv(widths[0], -(-outputs // 16) * 16, 3, initial_gain=0.05)
+        self.outputs = outputs
+
+    def encode(self, features: Tensor) -> list[Tensor]:
+        levels = [self.first(features.contiguous(memory_format=torch.channels_last))]
+        for encoder, down in zip(self.encoders, self.downs, strict=False):
+            levels[-1] = encoder(levels[-1])
+            levels.append(down(levels[-1]))
+        return levels
+
+    def decode(self, levels: list[Tensor], coarse_features: Tensor) -> Tensor:
+        x = self.encoders[-1](self.coarse_join(levels[-1], self.coarse(coarse_features)))
+        for skip, up, decoder in reversed(list(zip(levels, self.ups, self.decoders, strict=False))):
+            x = decoder(up(skip, x))
+        return self.last(x)[:, : self.outputs]
+
+
+class Network(nn.Module):
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__()
+        self.architecture = architecture
+        self.packing = packing = PACKINGS[architecture.pattern]()
+        self.wide_box, self.box = Box(5), Box(3)
+        self.body = UNet(architecture, packing.feature_count, len(packing.plane_colours), 3 * packing.block**2)
+        self.shrink = 2 ** (len(architecture.widths) - 1)
+
+    @property
+    def stride(self) -> int:
+        """Shifting the mosaic by a multiple of this shifts the result and changes nothing else."""
+        return self.packing.block * self.shrink
+
+    def configure(self, *, padded: bool, quantised: bool) -> "Network":
+        for layer in self.modules():
+            if isinstance(layer, Layer):
+                layer.padded, layer.quantised = padded, quantised
+        return self
+
+    def forward(self, mosaic: Tensor, balance: Tensor, gain: Tensor, read_variance: Tensor) -> Tensor:
+        """Takes N×1×H×W, N×3×1×1 and two of N×1×1×1. Returns N×H×W×3, less the halo when unpadded."""
+        block = self.packing.block
+        plane_balance = balance[:, self.packing.plane_colours]
+        # The square root nearly evens out shot noise, and the pedestal keeps negative samples.
+        pedestal = 8 * read_variance.sqrt() + gain
+        y = (self.packing.planes(mosaic) * plane_balance + pedestal).relu().sqrt()
+
+        mean = self.wide_box(y)
+        detail = centre(y, mean) - mean
+        level = mean * mean
+        variance = (level - pedestal).relu() * (gain * plane_balance) + read_variance * plane_balance**2
+        variance = variance / (4 * level + (pedestal / 4 + 1e-12))
+        # Dividing by the root of the local contrast trains better than dividing by all of it, or by none.
+        unit = (self.box((detail * detail + variance).mean(1, keepdim=True)) / 144 + 1e-9).sqrt().sqrt()
+        features = self.packing.features(
+            centre(detail, unit) / unit, centre(variance, unit).sqrt() * (3 / unit), 2 * centre(mean, unit) - 1
+        )
+        low_precision = torch.autocast(mosaic.device.type, torch.bfloat16, self.training and not self.box.quantised)
+        with low_precision:
+            levels = self.body.encode(features)
+        coarse_features = self._coarse_band(y, unit, levels[-1])
+        with low_precision:
+            residual = self.body.decode(levels, coarse_features).float()
+
+        y = self.packing.interpolate(centre(y, residual, margin=1)) + residual * centre(unit, residual)
+        rgb = (y * y - pedestal) / balance.repeat(1, block * block, 1, 1)
+        count, _, height, width = rgb.shape
+        rgb = rgb.permute(0, 2, 3, 1).reshape(count, height, width, block, block * 3).transpose(2, 3)
+        return rgb.reshape(count, height * block, width * block, 3)
+
+    def _coarse_band(self, y: Tensor, unit: Tensor, like: Tensor) -> Tensor:
+        """The blotches that are too broad to show in the fine detail."""
+        pooled = functional.avg_pool2d(centre(y, like, self.shrink, margin=1), self.shrink)
+        band = centre(pooled, like) - self.box(pooled)
+        return (2 * band / functional.avg_pool2d(centre(unit, like, self.shrink), self.shrink)).clamp(-2, 2)

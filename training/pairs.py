@@ -1,0 +1,116 @@
+"""Training pairs: a scene seen by a random camera, clean and as a noisy mosaic."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor
+
+from training.scenes import DRAWN_SCENES
+
+DRAWN_SHARE = 0.09
+TYPICAL_CAMERA_FROM_SRGB = np.array([[0.64, 0.29, 0.07], [0.11, 0.71, 0.18], [0.03, 0.27, 0.70]])
+_codes = np.arange(256, dtype=np.float32) / 255
+LINEAR_FROM_CODE = np.where(_codes <= 0.04045, _codes / 12.92, ((_codes + 0.055) / 1.055) ** 2.4)
+
+
+class Pair(NamedTuple):
+    """One pair, or a batch of them. The first four fields are the network's inputs."""
+
+    mosaic: Tensor
+    balance: Tensor
+    gain: Tensor
+    read_variance: Tensor
+    truth: Tensor
+    display_from_camera: Tensor
+
+    @staticmethod
+    def stack(pairs: "list[Pair]") -> "Pair":
+        return Pair(*(torch.stack(field) for field in zip(*pairs, strict=True)))
+
+
+def training_batch(crops: list[np.ndarray], count: int, side: int, pattern: np.ndarray, rng: Generator) -> Pair:
+    return Pair.stack([training_pair(crops, side, pattern, rng) for _ in range(count)])
+
+
+def training_pair(crops: list[np.ndarray], side: int, pattern: np.ndarray, rng: Generator) -> Pair:
+    scene = _random_scene(crops, side, rng)
+    camera_from_scene = TYPICAL_CAMERA_FROM_SRGB * rng.lognormal(0, 0.22, (3, 3))
+    camera_from_scene /= camera_from_scene.sum(1, keepdims=True)
+    scene_from_camera = np.linalg.inv(camera_from_scene)
+    if rng.random() < 0.08:  # LED light and flowers lie outside sRGB
+        camera_from_scene += rng.random() * (np.eye(3) - camera_from_scene)
+    warmth = rng.normal(0, 0.25)
+    balance = np.array([2 * np.exp(-warmth), 1, 1.65 * np.exp(warmth)]) * rng.lognormal(0, [0.08, 0, 0.08])
+
+    # One frame in eight is blown in places, and one in four is dark and will be pushed.
+    stops = rng.choice([rng.uniform(-1.5, 0), rng.uniform(0, 1.5), rng.uniform(-5, -1)], p=[0.66, 0.1, 0.24])
+    exposure = 2.0**stops
+    light = scene @ (camera_from_scene * exposure / balance[:, None]).T.astype(np.float32)
+
+    # The gain is drawn as it looks after the push: from ISO 50 to 102400 on full frame.
+    gain = max(min(exposure, 1) * 10 ** rng.triangular(-5.7, -2.8, -1.5), 2e-6)
+    read = np.hypot(gain * rng.uniform(1, 3.5), 10 ** rng.uniform(-4.4, -3.3))
+    mosaic = _sample(light, pattern)
+    noisy = rng.poisson(mosaic / gain) * gain + read * _read_noise(side, rng)
+    if rng.random() < 0.08:
+        noisy = np.maximum(noisy, 0)
+    steps = rng.choice([3800, 15000, 15000])
+    noisy = np.minimum(np.rint(noisy * steps) / steps, 1)
+    misjudged = rng.lognormal(0, 0.16) if rng.random() < 0.6 else 1
+    told_gain, told_variance = gain * misjudged, (read**2 + 1 / 12 / steps**2) * misjudged * rng.lognormal(0, 0.2)
+    display_from_camera = scene_from_camera * balance / exposure
+    return _pair(noisy, balance, told_gain, told_variance, np.minimum(light, 1), display_from_camera)
+
+
+def validation_pair(crop: np.ndarray, iso: int, pattern: np.ndarray, rng: Generator) -> Pair:
+    """A fixed full-frame camera with plain shot and read noise."""
+    balance, exposure, gain = np.array([2.1, 1, 1.5]), 0.7, iso * 1.3e-7
+    read = np.hypot(2 * gain, 2.5e-4)
+    camera_from_scene = TYPICAL_CAMERA_FROM_SRGB * exposure / balance[:, None]
+    light = LINEAR_FROM_CODE[crop] @ camera_from_scene.T
+    noisy = rng.normal(rng.poisson(_sample(light, pattern) / gain) * gain, read)
+    return _pair(np.minimum(noisy, 1), balance, gain, read**2, light, np.linalg.inv(camera_from_scene))
+
+
+def _random_scene(crops: list[np.ndarray], side: int, rng: Generator) -> np.ndarray:
+    if rng.random() < DRAWN_SHARE:
+        scene = DRAWN_SCENES[rng.integers(len(DRAWN_SCENES))](side + 2, rng).astype(np.float32)
+    else:
+        crop = crops[rng.integers(len(crops))]
+        top, left = rng.integers(0, len(crop) - side - 1, 2)
+        scene = LINEAR_FROM_CODE[crop[top : top + side + 2, left : left + side + 2]]
+        if rng.random() < 0.15:  # coloured light
+            scene = scene * (1 - 0.97 * rng.random(3) * rng.permutation([0, 1, 1])).astype(np.float32)
+    scene = np.rot90(scene, int(rng.integers(4)))[:: rng.choice([-1, 1])]
+    spill = float(rng.uniform(0, 0.25)) if rng.random() < 0.35 else 0.0  # a lens blur of up to σ = 0.7 px
+    scene = scene[1:-1] * (1 - 2 * spill) + (scene[2:] + scene[:-2]) * spill
+    return scene[:, 1:-1] * (1 - 2 * spill) + (scene[:, 2:] + scene[:, :-2]) * spill
+
+
+def _sample(light: np.ndarray, pattern: np.ndarray) -> np.ndarray:
+    rows, columns = np.ogrid[: light.shape[0], : light.shape[1]]
+    return light[rows, columns, pattern[rows % len(pattern), columns % len(pattern)]]
+
+
+def _read_noise(side: int, rng: Generator) -> np.ndarray:
+    """Unit variance, with heavy tails (Tukey-λ; 0.14 is Gaussian, -0.14 has a kurtosis of 11) and banding."""
+    shape = rng.uniform(-0.14, 0.14) if rng.random() < 0.5 else 0.14
+    uniform = rng.uniform(1e-6, 1 - 1e-6, (side, side))
+    noise = uniform**shape - (1 - uniform) ** shape
+    noise /= noise.std()
+    for lines in ((side, 1), (1, side)):
+        if rng.random() < 0.3:
+            noise += rng.normal(0, rng.uniform(0, 0.35), lines)
+        if rng.random() < 0.04:
+            phase = np.arange(side).reshape(lines) * rng.uniform(0.6, np.pi) + rng.uniform(0, 2 * np.pi)
+            noise += np.sin(phase) * rng.uniform(0, 0.35)
+    return noise / noise.std()
+
+
+def _pair(
+    mosaic: np.ndarray, balance: np.ndarray, gain: float, read_variance: float, truth: np.ndarray, matrix: np.ndarray
+) -> Pair:
+    fields = (mosaic[None], balance[:, None, None], [[[gain]]], [[[read_variance]]], truth, matrix)
+    return Pair(*(torch.from_numpy(np.array(field, np.float32)) for field in fields))

@@ -1,0 +1,73 @@
+"""The training loop. Every batch follows from the seed and the step, so a resumed run equals an unbroken one."""
+
+import time
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from training.checkpoint import Checkpoint
+from training.crops import load_crops
+from training.evaluate import displayed, validate
+from training.network import Network
+from training.pairs import Pair, training_batch
+from training.recipes import Recipe
+
+SAVE_EVERY = 500
+VALIDATE_EVERY = 5000
+WARM_UP_STEPS = 100
+DECAY_SHARE = 0.7
+# Errors under about 44 dB count for less and less, or easy flat crops would drown the gradient.
+ERROR_FLOOR = 4e-5
+
+
+def train(run: Checkpoint, store: Path, path: Path) -> None:
+    recipe, network = run.recipe, run.network
+    crops, held_out = load_crops(store / "training"), load_crops(store / "validation")
+    optimisers = _optimisers(network, recipe)
+    for optimiser, state in zip(optimisers, run.optimisers, strict=False):
+        optimiser.load_state_dict(state)
+
+    losses, clock = [], time.process_time()
+    while run.step < recipe.steps:
+        rng = np.random.default_rng([recipe.seed, run.step])
+        batch = training_batch(crops, recipe.batch, recipe.side, network.packing.pattern, rng)
+        loss = _loss(network.train()(*batch[:4]), batch)
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1, error_if_nonfinite=True)
+        schedule = min((run.step + 1) / WARM_UP_STEPS, 1, (1 - run.step / recipe.steps) / DECAY_SHARE)
+        for optimiser, rate in zip(optimisers, (recipe.inner_rate, recipe.outer_rate), strict=True):
+            optimiser.param_groups[0]["lr"] = rate * schedule
+            optimiser.step()
+            optimiser.zero_grad()
+        losses.append(loss.item())
+        run.step += 1
+
+        finished = run.step == recipe.steps
+        if run.step % SAVE_EVERY == 0 or finished:
+            run.core_seconds += time.process_time() - clock
+            run.optimisers = [optimiser.state_dict() for optimiser in optimisers]
+            run.save(path)
+            print(f"step {run.step}  loss {np.mean(losses):.3f}  {run.core_seconds / 60:.1f} core-minutes", flush=True)
+            losses, clock = [], time.process_time()
+        if run.step % VALIDATE_EVERY == 0 or finished:
+            print("dB per ISO:", validate(network.eval(), network.packing.pattern, held_out), flush=True)
+
+
+def _loss(result: Tensor, batch: Pair) -> Tensor:
+    """The mean of log MSE, which weighs every ISO alike."""
+    error = displayed(result, batch.display_from_camera) - displayed(batch.truth, batch.display_from_camera)
+    return (error[:, 3:-3, 3:-3].square().mean((1, 2, 3)) + ERROR_FLOOR).log().mean()
+
+
+def _optimisers(network: Network, recipe: Recipe) -> list[torch.optim.Optimizer]:
+    body = network.body
+    outer = {*body.first.parameters(), *body.coarse.parameters(), *body.last.parameters()}
+    outer |= {parameter for parameter in network.parameters() if parameter.ndim == 1}
+    return [
+        torch.optim.Muon([p for p in network.parameters() if p not in outer], weight_decay=recipe.weight_decay),
+        torch.optim.AdamW(
+            [p for p in network.parameters() if p in outer], betas=(0.9, 0.99), weight_decay=0.01, fused=True
+        ),
+    ]
