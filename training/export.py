@@ -6,32 +6,46 @@ import warnings
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.utils.flop_counter import FlopCounterMode
 
 from photosite.learned.runtime import fold_constants
+from training.calibration import calibrate
 from training.checkpoint import Checkpoint
 from training.crops import load_crops
 from training.evaluate import validate
-from training.layers import Quantiser
 from training.network import Network
-from training.pairs import training_batch
 
-INPUTS = ("mosaic", "balance", "gain", "read_variance")
-CALIBRATION_CROPS = 192
+INPUTS = ["mosaic", "balance", "gain", "read_variance"]
+
+
+class Shipped(nn.Module):
+    """The network with its result as float16 RGBA, which the cache and the renderer take without another copy."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, *inputs: Tensor) -> Tensor:
+        rgb = self.network.rgb_planes(*inputs).half()
+        count = int(rgb.shape[1])
+        order = [channel for red in range(0, count, 3) for channel in (red, red + 1, red + 2, count)]
+        return self.network.interleave(torch.cat([rgb, torch.ones_like(rgb[:, :1])], 1)[:, order])
 
 
 def export(run: Checkpoint, name: str, store: Path, folder: Path) -> None:
     network, pattern = run.network.eval(), run.network.packing.pattern
     held_out = load_crops(store / "validation")
     float_scores = validate(network, pattern, held_out)
-    calibrate(network, load_crops(store / "training"))
+    if run.step <= run.recipe.first_quantised_step:
+        calibrate(network, load_crops(store / "training"))
     scores = validate(network.configure(padded=True, quantised=True), pattern, held_out)
 
     folder.mkdir(parents=True, exist_ok=True)
-    fold_constants(to_onnx(network, quantised=True), folder / f"{name}.onnx")
+    fold_constants(
+        to_onnx(Shipped(network.configure(padded=False, quantised=True)), network.stride), folder / f"{name}.onnx"
+    )
     replace(run, optimisers=[]).save(Path(__file__).parent / "weights" / f"{name}.pt")
     manifest_file = folder / "manifest.json"
     manifest = json.loads(manifest_file.read_bytes()) if manifest_file.exists() else {}
@@ -53,26 +67,6 @@ def export(run: Checkpoint, name: str, store: Path, folder: Path) -> None:
     print(manifest[name])
 
 
-@torch.no_grad()
-def calibrate(network: Network, crops: list[np.ndarray]) -> None:
-    """Gives each quantiser the range that loses least of what flows through it."""
-    seen: dict[Quantiser, list[Tensor]] = {module: [] for module in network.modules() if isinstance(module, Quantiser)}
-    hooks = [
-        quantiser.register_forward_hook(lambda _, __, x, values=values: values.append(x.flatten()[::23].clone()))
-        for quantiser, values in seen.items()
-    ]
-    rng = np.random.default_rng(0)
-    for _ in range(CALIBRATION_CROPS // 8):
-        network(*training_batch(crops, 8, 96, network.packing.pattern, rng)[:4])
-    for hook in hooks:
-        hook.remove()
-    for quantiser, values in seen.items():
-        x, levels = torch.cat(values).abs(), 255 - quantiser.zero_point
-        limits = x.max() * torch.logspace(-1, 0, 24)
-        errors = [((x * levels / limit).round().clamp(max=levels) * limit / levels - x).square().mean() for limit in limits]
-        quantiser.limit.copy_(limits[torch.stack(errors).argmin()])
-
-
 def example_inputs(side: int) -> tuple[Tensor, ...]:
     return torch.rand(1, 1, side, side), torch.ones(1, 3, 1, 1), *torch.full((2, 1, 1, 1, 1), 1e-4)
 
@@ -82,7 +76,8 @@ def halo(network: Network) -> int:
     """What the unpadded layers use up on each side, which is therefore all that a pixel can depend on."""
     side = 32 * network.stride
     result = network.configure(padded=False, quantised=False)(*example_inputs(side))
-    return int(side - result.shape[1]) // 2
+    # Rounded up so that a tile with its halo is a whole number of strides.
+    return -(-int(side - result.shape[1]) // network.stride) * network.stride // 2
 
 
 @torch.no_grad()
@@ -92,19 +87,19 @@ def gmac_per_megapixel(network: Network) -> float:
     return float(counter.get_total_flops()) / 2 / 96**2 / 1000
 
 
-def to_onnx(network: Network, *, quantised: bool) -> bytes:
+def to_onnx(module: nn.Module, stride: int) -> bytes:
     model = io.BytesIO()
     with warnings.catch_warnings():
         # The tracer warns that sizes become constants. They are margins, the same for every tile.
         warnings.simplefilter("ignore")
         torch.onnx.export(
-            network.eval().configure(padded=False, quantised=quantised),
-            example_inputs(32 * network.stride),
+            module.eval(),
+            example_inputs(32 * stride),
             model,  # type: ignore[arg-type]
             dynamo=False,
             opset_version=17,
             input_names=INPUTS,
-            output_names=["rgb"],
-            dynamic_axes={"mosaic": {2: "height", 3: "width"}, "rgb": {1: "inner_height", 2: "inner_width"}},
+            output_names=["pixels"],
+            dynamic_axes={"mosaic": {2: "height", 3: "width"}, "pixels": {1: "inner_height", 2: "inner_width"}},
         )
     return model.getvalue()

@@ -79,7 +79,15 @@ class Network(nn.Module):
 
     def forward(self, mosaic: Tensor, balance: Tensor, gain: Tensor, read_variance: Tensor) -> Tensor:
         """Takes N×1×H×W, N×3×1×1 and two of N×1×1×1. Returns N×H×W×3, less the halo when unpadded."""
-        block = self.packing.block
+        return self.interleave(self.rgb_planes(mosaic, balance, gain, read_variance))
+
+    def interleave(self, planes: Tensor) -> Tensor:
+        """From a channel for each pixel of the block and each colour, to N×H×W×colours."""
+        (count, channels, height, width), block = planes.shape, self.packing.block
+        rows = planes.permute(0, 2, 3, 1).reshape(count, height, width, block, int(channels) // block).transpose(2, 3)
+        return rows.reshape(count, height * block, width * block, int(channels) // block**2)
+
+    def rgb_planes(self, mosaic: Tensor, balance: Tensor, gain: Tensor, read_variance: Tensor) -> Tensor:
         plane_balance = balance[:, self.packing.plane_colours]
         # The square root nearly evens out shot noise, and the pedestal keeps negative samples.
         pedestal = 8 * read_variance.sqrt() + gain
@@ -95,7 +103,7 @@ class Network(nn.Module):
         features = self.packing.features(
             centre(detail, unit) / unit, centre(variance, unit).sqrt() * (3 / unit), 2 * centre(mean, unit) - 1
         )
-        low_precision = torch.autocast(mosaic.device.type, torch.bfloat16, self.training and not self.box.quantised)
+        low_precision = torch.autocast(mosaic.device.type, torch.bfloat16, enabled=self.training)
         with low_precision:
             levels = self.body.encode(features)
         coarse_features = self._coarse_band(y, unit, levels[-1])
@@ -103,10 +111,7 @@ class Network(nn.Module):
             residual = self.body.decode(levels, coarse_features).float()
 
         y = self.packing.interpolate(centre(y, residual, margin=1)) + residual * centre(unit, residual)
-        rgb = (y * y - pedestal) / balance.repeat(1, block * block, 1, 1)
-        count, _, height, width = rgb.shape
-        rgb = rgb.permute(0, 2, 3, 1).reshape(count, height, width, block, block * 3).transpose(2, 3)
-        return rgb.reshape(count, height * block, width * block, 3)
+        return (y * y - pedestal) * (1 / balance).repeat(1, self.packing.block**2, 1, 1)
 
     def _coarse_band(self, y: Tensor, unit: Tensor, like: Tensor) -> Tensor:
         """The blotches that are too broad to show in the fine detail."""

@@ -11,13 +11,18 @@ class Recipe:
     steps: int
     batch: int = 8
     side: int = 96
-    inner_rate: float = 0.004
-    outer_rate: float = 0.002
+    inner_rate: float = 0.0016
+    outer_rate: float = 0.0005
     weight_decay: float = 0.02
     seed: int = 0
 
+    @property
+    def first_quantised_step(self) -> int:
+        """The last part of a run has 8-bit activations, so that the network learns to do with them."""
+        return round(0.6 * self.steps)
+
 
 RECIPES = {
-    "fast": Recipe(Architecture((32, 48, 64), (0, 1, 1), (1, 1)), steps=40_000),
-    "balanced": Recipe(Architecture((48, 64, 96), (0, 1, 2), (2, 1)), steps=100_000),
+    "fast": Recipe(Architecture((32, 48, 64), (0, 1, 1), (1, 1)), steps=25_000),
+    "balanced": Recipe(Architecture((48, 64, 96), (0, 1, 2), (2, 1)), steps=85_000),
 }

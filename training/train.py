@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from training.calibration import calibrate
 from training.checkpoint import Checkpoint
 from training.crops import load_crops
 from training.evaluate import displayed, validate
@@ -17,7 +18,7 @@ from training.recipes import Recipe
 SAVE_EVERY = 500
 VALIDATE_EVERY = 5000
 WARM_UP_STEPS = 100
-DECAY_SHARE = 0.7
+DECAY_SHARE = 0.9
 # Errors under about 44 dB count for less and less, or easy flat crops would drown the gradient.
 ERROR_FLOOR = 4e-5
 
@@ -31,6 +32,9 @@ def train(run: Checkpoint, store: Path, path: Path) -> None:
 
     losses, clock = [], time.process_time()
     while run.step < recipe.steps:
+        if run.step == recipe.first_quantised_step:
+            calibrate(network, crops)
+        network.configure(padded=True, quantised=run.step >= recipe.first_quantised_step)
         rng = np.random.default_rng([recipe.seed, run.step])
         batch = training_batch(crops, recipe.batch, recipe.side, network.packing.pattern, rng)
         loss = _loss(network.train()(*batch[:4]), batch)

@@ -1,0 +1,55 @@
+"""The command line. It imports next to nothing until it knows which command is wanted."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from photosite import __version__
+from photosite.errors import PhotositeError, explain
+
+COMMANDS = {
+    "export": "develop raws to JPEG, TIFF or DNG, with no display",
+    "info": "show what a raw holds, and its noise",
+    "calibrate": "measure a camera's noise at each ISO",
+    "cache": "show or clear the cache",
+    "devices": "show what runs the network and the shaders",
+}
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    # Photosite shares its work among threads itself, and idle BLAS threads would spin on the same cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if words and words[0] in COMMANDS:
+        name = words.pop(0)
+        parser = argparse.ArgumentParser(f"photosite {name}", description=COMMANDS[name].capitalize() + ".")
+    else:
+        name, parser = "editor", _main_parser()
+    command = import_module(f"photosite.commands.{name}")
+    command.add_arguments(parser)
+    options = parser.parse_intermixed_args(words)
+    try:
+        return command.run(options)
+    except PhotositeError as error:
+        print(f"photosite: {error}", file=sys.stderr)
+    except OSError as error:
+        print(f"photosite: {explain(Path(error.filename or '.'), error)}", file=sys.stderr)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return 1
+
+
+def _main_parser() -> argparse.ArgumentParser:
+    commands = "".join(f"\n  photosite {name:<11}{summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        "photosite",
+        description="Opens the editor.",
+        epilog=f"other commands, each with its own --help:{commands}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"photosite {__version__}")
+    return parser

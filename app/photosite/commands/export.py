@@ -1,0 +1,89 @@
+import argparse
+import contextlib
+import sys
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from photosite.develop.controls import Number, Switch
+from photosite.develop.edit import CONTROLS
+from photosite.errors import PhotositeError
+from photosite.export.batch import Batch, Outcome
+from photosite.export.settings import NAME_FIELDS, SPACES, SUFFIXES, ExportSettings, check_template
+from photosite.raw.files import expand
+from photosite.raw.isolation import Decoder
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    def option(*flags: str, **settings: Any) -> None:
+        parser.add_argument(*flags, default=argparse.SUPPRESS, **settings)
+
+    def whole_number(low: int, high: int) -> Callable[[str], int]:
+        return _argument_type(lambda text: round(Number("", "", "", low, high).parse(text)), "expected ")
+
+    parser.add_argument("paths", metavar="PATH", type=Path, nargs="+", help="raw files or folders")
+    parser.add_argument("-o", "--output", dest="folder", metavar="DIR", type=Path, required=True)
+    option("--format", choices=SUFFIXES, help="default: jpeg")
+    option("--bits", type=int, choices=(8, 16), help="of a TIFF (default: 16)")
+    option("--space", choices=SPACES, help="default: srgb")
+    option("--quality", type=whole_number(1, 100), metavar="1..100", help="of a JPEG (default: 92)")
+    option("--long-edge", type=whole_number(1, 65535), metavar="PIXELS", help="reduce a JPEG or TIFF to this")
+    fields_text = " ".join(f"{{{field}}}" for field in NAME_FIELDS)
+    option("--name", type=_argument_type(check_template), help=f"text and any of {fields_text} (default: {{stem}})")
+    option("--no-gps", dest="location", action="store_false", help="leave out where the photo was taken")
+    option("--no-cache", dest="cache", action="store_false", help="neither read nor write the cache")
+    option("--overwrite", action="store_true", help="replace earlier exports, which are otherwise skipped")
+
+    group = parser.add_argument_group("adjustments", "Each replaces the sidecar's value, for this export only.")
+    for name, control in CONTROLS.items():
+        settings: dict[str, Any] = {"type": _argument_type(control.parse, "expected ")}
+        if isinstance(control, Switch):
+            settings = {"action": argparse.BooleanOptionalAction}
+        elif isinstance(control, Number):
+            settings["metavar"] = f"{control.low:g}..{control.high:g}"
+        flag = "--" + name.replace("_", "-")
+        group.add_argument(flag, default=argparse.SUPPRESS, help=control.tip.replace("%", "%%"), **settings)
+
+
+def _argument_type(parse: Callable[[str], Any], prefix: str = "") -> Callable[[str], Any]:
+    def parse_argument(text: str) -> Any:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(f"{prefix}{error}") from error
+
+    return parse_argument
+
+
+def run(options: argparse.Namespace) -> int:
+    given = vars(options)
+    raws = expand(options.paths)
+    if not raws:
+        raise PhotositeError(f"there are no raw files in {', '.join(map(str, options.paths))}")
+    settings = ExportSettings(
+        **{field.name: given[field.name] for field in fields(ExportSettings) if field.name in given}
+    )
+    batch = Batch(raws, settings, {name: given[name] for name in CONTROLS if name in given})
+    tally: Counter[str] = Counter()
+    bar_format = "{percentage:3.0f}%|{bar}| {n:.1f} of {total} photos, {remaining} left"
+    with (
+        contextlib.closing(Decoder()) as decoder,
+        tqdm(total=len(raws), bar_format=bar_format, leave=False, disable=None, smoothing=0) as bar,
+    ):
+
+        def report(outcome: Outcome) -> None:
+            tally[outcome.state] += 1
+            for message in outcome.messages:
+                bar.write(message, sys.stderr)
+            if outcome.state != "failed":
+                note = " is there already (--overwrite replaces it)" if outcome.state == "skipped" else ""
+                bar.write(f"[{tally.total()}/{len(raws)}] {outcome.target}{note}")
+
+        batch.run(decoder, report, lambda done: bar.update(done - bar.n))
+    if tally["failed"] and len(raws) > 1:
+        print(f"{tally['failed']} of {len(raws)} photos failed", file=sys.stderr)
+    return 1 if tally["failed"] else 0

@@ -1,0 +1,19 @@
+"""Sharing work among the processor's cores."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+
+COUNT = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+# A multiple of every pattern's period, and few enough that NumPy's temporaries stay in the cache.
+BAND_ROWS = 24
+
+
+def over_bands(height: int, work: Callable[[slice], T]) -> list[T]:
+    """Calls `work` on each band of rows."""
+    bands = [slice(top, min(top + BAND_ROWS, height)) for top in range(0, height, BAND_ROWS)]
+    with ThreadPoolExecutor(COUNT) as pool:
+        return list(pool.map(work, bands))

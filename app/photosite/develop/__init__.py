@@ -1,0 +1,1 @@
+"""From a Mosaic and an Edit to pixels."""

@@ -1,0 +1,78 @@
+"""An opened raw: its repaired mosaic, its noise, its colour and its lens."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from photosite.develop.colour import CameraProfile
+from photosite.develop.edit import Edit
+from photosite.develop.geometry import Geometry
+from photosite.develop.lens import Lens, find_lens, resample_grid
+from photosite.noise.model import NoiseModel
+from photosite.noise.sources import find_noise
+from photosite.raw.capture import Decoded, Description
+from photosite.raw.defects import repair_defects
+from photosite.raw.levels import normalise
+from photosite.raw.metadata import Metadata
+from photosite.raw.mosaic import Mosaic
+
+OVERVIEW_SIDE = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    path: Path
+    digest: str
+    metadata: Metadata
+    description: Description
+    mosaic: Mosaic
+    noise: NoiseModel
+    repaired: int | None
+    """How many photosites were replaced; None if repair was off."""
+    notices: tuple[str, ...]
+
+    @staticmethod
+    def of(path: Path, decoded: Decoded, *, repair: bool = True) -> "Photo":
+        description = decoded.capture.description
+        mosaic, masked_variance = normalise(decoded.capture)
+        noise, notices = find_noise(mosaic, decoded.metadata, description.noise_profile, masked_variance)
+        repaired = repair_defects(mosaic, noise.gain, noise.read_variance) if repair else None
+        if not description.colour.calibrations and mosaic.samples.shape[2:] != (1,):
+            notices.append("No colour matrix is known for this camera, so its colours will be dull or off.")
+        return Photo(path, decoded.digest, decoded.metadata, description, mosaic, noise, repaired, tuple(notices))
+
+    @cached_property
+    def profile(self) -> CameraProfile:
+        return CameraProfile(self.description.colour)
+
+    @cached_property
+    def lens(self) -> Lens:
+        return find_lens(self.description, self.metadata, self.mosaic.frame)
+
+    @cached_property
+    def can_saturate(self) -> bool:
+        """False for a merged HDR file, whose highlights go on above white."""
+        return self.mosaic.pattern is not None or bool(self.mosaic.samples[::4, ::4].max() <= 1)
+
+    @cached_property
+    def overview(self) -> np.ndarray:
+        """The whole sensor, small, balanced and evenly lit."""
+        frame = self.mosaic.frame
+        step = max(1, round(max(frame.width, frame.height) / self.mosaic.period / OVERVIEW_SIDE / 2))
+        sites = self.mosaic.binned(frame, step)
+        sites = np.pad(sites, ((0, len(sites) % 2), (0, sites.shape[1] % 2), (0, 0)), "edge")
+        rgb = (sites[::2, ::2] + sites[1::2, ::2] + sites[::2, 1::2] + sites[1::2, 1::2]) * (self.profile.balance / 4)
+        shading = self.shading(correct_lens=True)
+        return rgb if shading is None else rgb * resample_grid(shading, *rgb.shape[:2])
+
+    def shading(self, correct_lens: bool) -> np.ndarray | None:
+        flat_field = self.description.optics.flat_field
+        vignetting = self.lens.optics.vignetting if correct_lens else None
+        if flat_field is None or vignetting is None:
+            return vignetting if flat_field is None else flat_field
+        return flat_field * resample_grid(vignetting, *flat_field.shape[:2])
+
+    def geometry(self, edit: Edit) -> Geometry:
+        return Geometry.of(self.description.crop, self.description.orientation, edit)

@@ -1,0 +1,172 @@
+"""The pipeline from the layers to finished pixels, for the screen and for every export alike."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from photosite.colorimetry import SRGB, RgbSpace
+from photosite.develop import tone
+from photosite.develop.colour import output_from_working
+from photosite.develop.edit import COLOUR, DETAIL, DIAGONAL, LENS, LIGHT, Edit
+from photosite.develop.geometry import Geometry
+from photosite.develop.gpu import Texture, Values
+from photosite.develop.layers import Layer
+from photosite.develop.scene import Scene
+from photosite.rect import Rect
+
+TEXELS = {"uint8": "rgba8unorm", "uint16": "rgba16uint", "float32": "rgba32float"}
+SMOOTHING_STEPS = (1, 2, 4, 8)
+# How much of the noise is left for each level of smoothing to find.
+SMOOTHING_VARIANCES = (1, 0.25, 0.08, 0.025)
+LENS_GRIDS = ("shading", "distortion", "lateral_colour")
+
+
+@dataclass(frozen=True)
+class View:
+    """A region of the picture at a scale of at most 1, in scaled pixels."""
+
+    geometry: Geometry
+    scale: float
+    region: Rect
+
+
+@dataclass(frozen=True)
+class Output:
+    space: RgbSpace | None = SRGB
+    """None is linear camera RGB, as GrainBlend leaves it."""
+    warn_of_clipping: bool = False
+
+
+class Renderer:
+    """Keeps each pass's last result, so that moving a slider repeats only the passes after it."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self._results: dict[str, tuple[object, Texture]] = {}
+        self._serials: dict[Texture, int] = {}
+        self._runs = 0
+
+    def render(self, edit: Edit, view: View, output: Output, into: np.ndarray) -> None:
+        """Fills `into`, which has the region's size, and three or four channels."""
+        smoothing = output.space and (edit.luminance_smoothing or edit.colour_smoothing)
+        margin = 1 + (sum(SMOOTHING_STEPS) if smoothing else 0)
+        camera = self._blend(edit, View(view.geometry, view.scale, view.region.grown(margin)))
+        if smoothing:
+            camera = self._smooth(camera, edit, view.scale)
+        name, (textures, values) = "copy", ({}, {})
+        if output.space:
+            name, (textures, values) = "develop", self._develop_inputs(edit, view, output.space)
+        values |= {"margin": float(margin), "warn_of_clipping": output.warn_of_clipping}
+        result = self._run(name, name, view.region, textures | {"source": camera}, values, TEXELS[into.dtype.name])
+        self.scene.gpu.download(result, into)
+
+    def sensor_area(self, edit: Edit, view: View) -> Rect:
+        """All of the sensor that a view can draw on."""
+        photo, reach = self.scene.photo, (sum(SMOOTHING_STEPS) + 4) / view.scale
+        if "distortion" in self.scene.lens_textures(edit.lens_correction):
+            reach += photo.lens.reach
+        return view.geometry.sensor_bounds(view.scale, view.region).grown(math.ceil(reach)) & photo.mosaic.frame
+
+    def _blend(self, edit: Edit, view: View) -> Texture:
+        scene, area = self.scene, self.sensor_area(edit, view)
+        learned = scene.learned if edit.learned and scene.learned and scene.learned.tiles_in(area) else None
+        if learned and edit.strength == 100 and learned.covers(area):
+            return self._resample("learned", learned, edit, view, area)
+        scene.classical.fill(area)
+        classical = self._resample("classical", scene.classical, edit, view, area)
+        if not learned:
+            return classical
+        textures = {"classical": classical, "learned": self._resample("learned", learned, edit, view, area)}
+        values = {"grain": 1 - edit.strength / 100, "balance": scene.photo.profile.balance}
+        return self._run("blend", "grain_blend", view.region, textures, values)
+
+    def _resample(self, slot: str, layer: Layer, edit: Edit, view: View, area: Rect) -> Texture:
+        scene = self.scene
+        level = int(math.log2(1 / view.scale))
+        source, grids = layer.level(level), scene.lens_textures(edit.lens_correction)
+        values = {
+            **scene.highlights,
+            **{name: name in grids for name in LENS_GRIDS},
+            **self._placement(view),
+            "source_size": source.size[:2],
+            "source_scale": 0.5**level,
+            "reduce": bool(view.scale < 1),
+            "spread": 0.3 * 0.5**level / view.scale - 0.15,
+            "between_pixels": "distortion" in grids or edit.angle != 0,
+        }
+        if level:
+            values["rebuild_highlights"] = False  # The halving has done it.
+        textures = dict.fromkeys(LENS_GRIDS, scene.blank) | grids | {"source": source}
+        return self._run(slot, "resample", view.region, textures, values, version=layer.tiles_in(area))
+
+    def _smooth(self, camera: Texture, edit: Edit, scale: float) -> Texture:
+        photo = self.scene.photo
+        for step, variance in zip(SMOOTHING_STEPS, SMOOTHING_VARIANCES, strict=True):
+            if step * scale > 0.7:  # A reduced view has averaged the finer noise away.
+                noise = photo.noise.scaled(variance**0.5)
+                values = {
+                    **edit.uniforms(DETAIL),
+                    "step": float(round(step * scale)),
+                    "balance": photo.profile.balance,
+                    "gain": noise.gain,
+                    "read_variance": noise.read_variance,
+                }
+                camera = self._run(f"smooth {step}", "smooth", Rect(0, 0, *camera.size[:2]), {"source": camera}, values)
+        return camera
+
+    def _develop_inputs(self, edit: Edit, view: View, space: RgbSpace) -> tuple[dict[str, Texture], dict]:
+        scene, photo, frame = self.scene, self.scene.photo, view.geometry.frame(view.scale)
+        local_tone, curve = bool(edit.highlights or edit.shadows), edit.curve != DIAGONAL
+        textures = {
+            "surroundings": scene.surroundings if local_tone else scene.blank,
+            "curve": scene.gpu.texture_of(tone.curve_table(edit.curve)[None, :, None]) if curve else scene.blank,
+        }
+        return textures, {
+            **edit.uniforms(LENS, LIGHT, COLOUR, DETAIL),
+            **self._placement(view),
+            "local_tone": local_tone,
+            "curve": curve,
+            "sharpen": edit.sharpening > 0,
+            "colourful": float(not edit.monochrome),
+            "centre": (frame.width / 2 - view.region.left, frame.height / 2 - view.region.top),
+            "radius": math.hypot(frame.width, frame.height) / 2,
+            "grey": tone.MIDDLE_GREY,
+            "darkest": tone.DARKEST,
+            "baseline_ev": float(photo.description.colour.baseline_exposure_ev),
+            "balance": photo.profile.balance,
+            "working_from_camera": photo.profile.working_from_camera(edit.temperature, edit.tint),
+            "output_from_working": output_from_working(space),
+            "encoding": space.curve,
+        }
+
+    def _placement(self, view: View) -> Values:
+        return {
+            "sensor_from_view": view.geometry.sensor_from_view(view.scale, view.region),
+            "sensor_size": self.scene.photo.mosaic.frame[2:],
+        }
+
+    def _run(
+        self,
+        slot: str,
+        name: str,
+        size: Rect,
+        textures: Mapping[str, Texture],
+        values: Values,
+        texel: str = "rgba16float",
+        version: int = 0,
+    ) -> Texture:
+        """Runs a pass into the slot's texture, unless that already holds the result of the same inputs."""
+        sources = [(texture, self._serials.get(texture)) for texture in textures.values()]
+        inputs = (size[2:], texel, version, sources, [np.asarray(value).tobytes() for value in values.values()])
+        last_inputs, target = self._results.get(slot, (None, None))
+        if target is None or (*target.size[:2], target.format) != (size.width, size.height, texel):
+            self._serials.pop(target, None)  # type: ignore[arg-type]
+            target = self.scene.gpu.texture(size.width, size.height, texel)
+        if inputs != last_inputs:
+            self.scene.gpu.run(name, target, textures, values)
+            self._runs += 1
+            self._serials[target] = self._runs
+            self._results[slot] = inputs, target
+        return target

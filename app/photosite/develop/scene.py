@@ -1,0 +1,56 @@
+"""All that rendering needs to know about a photo, on and off the graphics device."""
+
+from functools import cached_property
+
+import numpy as np
+
+from photosite.develop import tone
+from photosite.develop.gpu import Gpu, Texture, Values
+from photosite.develop.layers import ClassicalLayer, Layer
+from photosite.develop.photo import Photo
+
+
+class Scene:
+    """With `untouched`, the layers' pixels are left as the demosaics made them."""
+
+    def __init__(self, gpu: Gpu, photo: Photo, *, untouched: bool = False) -> None:
+        self.gpu, self.photo = gpu, photo
+        self.highlights: Values = {
+            "balance": photo.profile.balance,
+            "rebuild_highlights": photo.can_saturate and not untouched,
+        }
+        self.learned: Layer | None = None
+        self._untouched = untouched
+        self._lens_textures: dict[bool, dict[str, Texture]] = {}
+
+    @cached_property
+    def classical(self) -> ClassicalLayer:
+        return ClassicalLayer(self.gpu, self.photo.mosaic, self.photo.profile.balance, self.highlights)
+
+    def start_learned(self) -> Layer:
+        self.learned = Layer(self.gpu, self.photo.mosaic.frame, self.highlights)
+        return self.learned
+
+    @cached_property
+    def blank(self) -> Texture:
+        """Stands in for a texture that a pass has switched off."""
+        return self.gpu.texture(1, 1)
+
+    @cached_property
+    def surroundings(self) -> Texture:
+        return self.gpu.texture_of(tone.surroundings(self.photo.overview))
+
+    def lens_textures(self, correct: bool) -> dict[str, Texture]:
+        """Those of `shading`, `distortion` and `lateral_colour` that apply."""
+        if self._untouched:
+            return {}
+        if correct not in self._lens_textures:
+            grids = {"shading": self.photo.shading(correct)}
+            displacement = self.photo.lens.optics.displacement if correct else None
+            if displacement is not None:
+                red, green, blue = np.moveaxis(displacement, 2, 0)
+                lateral = np.concatenate([red - green, blue - green], -1)
+                grids |= {"distortion": green, "lateral_colour": lateral if abs(lateral).max() > 0.05 else None}
+            present = {name: grid for name, grid in grids.items() if grid is not None}
+            self._lens_textures[correct] = {name: self.gpu.texture_of(grid) for name, grid in present.items()}
+        return self._lens_textures[correct]

@@ -1,0 +1,123 @@
+"""Many photos, one after another. While one is in the network, the next is decoded and the last is written."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from photosite.errors import PhotositeError, explain
+from photosite.export.settings import ExportSettings
+from photosite.raw.files import SUFFIXES
+from photosite.raw.isolation import Decoder
+from photosite.store.atomic import sweep_abandoned, write_atomically
+from photosite.store.sidecar import Sidecar, read_sidecar
+
+IS_EXPORT = "photosite.raw.exif:is_photosite_export"
+
+if TYPE_CHECKING:
+    from photosite.develop.photo import Photo
+
+
+@dataclass(frozen=True)
+class Outcome:
+    raw: Path
+    target: Path
+    state: Literal["written", "skipped", "failed"]
+    messages: tuple[str, ...] = ()
+
+
+@dataclass
+class Batch:
+    raws: Sequence[Path]
+    settings: ExportSettings
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+    """Adjustments that replace the sidecars'."""
+    sidecars: Mapping[Path, Sidecar] = field(default_factory=dict)
+    """Edits as the editor held them when the batch was made, in place of what is on disk."""
+    niceness: int = 0
+    cancelled: threading.Event = field(default_factory=threading.Event)
+
+    def run(
+        self, decoder: Decoder, on_outcome: Callable[[Outcome], None], on_progress: Callable[[float], None]
+    ) -> None:
+        """`on_progress` gets the number of photos developed so far, fractions included."""
+        self.settings.folder.mkdir(parents=True, exist_ok=True)
+        sweep_abandoned(self.settings.folder)
+        jobs = []
+        for raw, target in zip(self.raws, self.settings.targets(self.raws), strict=True):
+            if outcome := self._refusal(decoder, raw, target):
+                on_outcome(outcome)
+            else:
+                jobs.append((raw, target))
+        if jobs:
+            settled = len(self.raws) - len(jobs)
+            self._export(jobs, decoder, on_outcome, lambda developed: on_progress(settled + developed))
+
+    def _refusal(self, decoder: Decoder, raw: Path, target: Path) -> Outcome | None:
+        try:
+            raw.stat()
+            if not target.exists():
+                return None
+            # A DNG in the way may be someone's only copy of a photograph.
+            if target.samefile(raw) or (
+                target.resolve().suffix.lower() in SUFFIXES and not decoder.call(IS_EXPORT, target)
+            ):
+                raise PhotositeError(f"{target} is a raw file, which Photosite never replaces")
+        except (OSError, PhotositeError) as error:
+            return Outcome(raw, target, "failed", (explain(raw, error),))
+        return None if self.settings.overwrite else Outcome(raw, target, "skipped")
+
+    def _export(
+        self,
+        jobs: list[tuple[Path, Path]],
+        decoder: Decoder,
+        on_outcome: Callable[[Outcome], None],
+        on_progress: Callable[[float], None],
+    ) -> None:
+        with ThreadPoolExecutor(1, "reader") as reader, ThreadPoolExecutor(1, "writer") as writer:
+            upcoming = reader.submit(self._open, decoder, jobs[0][0])
+            # Imported here, so that the graphics stack loads while the first file is being decoded.
+            from photosite.develop.gpu import Gpu
+            from photosite.export.exporter import CancelledError, Exporter
+
+            exporter = Exporter(Gpu(), self.settings, self.cancelled, self.niceness)
+            writing: Future[None] | None = None
+            for index, (raw, target) in enumerate(jobs):
+                opening = upcoming
+                if self.cancelled.is_set():
+                    break
+                if index + 1 < len(jobs):
+                    upcoming = reader.submit(self._open, decoder, jobs[index + 1][0])
+                try:
+                    photo, sidecar = opening.result()
+                    encode = exporter.develop(photo, sidecar, lambda share, index=index: on_progress(index + share))
+                except CancelledError:
+                    break
+                except Exception as error:
+                    on_outcome(Outcome(raw, target, "failed", (explain(raw, error),)))
+                else:
+                    if writing:
+                        writing.result()
+                    notices = tuple(f"{raw}: {notice}" for notice in photo.notices)
+                    writing = writer.submit(self._write, encode, Outcome(raw, target, "written", notices), on_outcome)
+                    del photo, encode
+                on_progress(index + 1)
+
+    def _open(self, decoder: Decoder, raw: Path) -> "tuple[Photo, Sidecar]":
+        sidecar = self.sidecars.get(raw) or read_sidecar(raw)
+        sidecar = replace(sidecar, edit=sidecar.edit.changed(**self.overrides))
+        decoded = decoder.decode(raw)
+        from photosite.develop.photo import Photo
+
+        return Photo.of(raw, decoded, repair=sidecar.edit.repair), sidecar
+
+    def _write(self, encode: Callable[[], bytes], outcome: Outcome, on_outcome: Callable[[Outcome], None]) -> None:
+        try:
+            write_atomically(outcome.target, encode(), replace=self.settings.overwrite)
+        except FileExistsError:  # Another process got there first.
+            outcome = replace(outcome, state="skipped")
+        except Exception as error:
+            outcome = replace(outcome, state="failed", messages=(explain(outcome.raw, error),))
+        on_outcome(outcome)

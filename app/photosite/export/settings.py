@@ -1,0 +1,74 @@
+"""What kind of files to write, and under which names."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from photosite.raw.files import raws_in
+
+SUFFIXES = {"jpeg": ".jpg", "tiff": ".tif", "dng": ".dng", "camera-tiff": ".tif"}
+SPACES = ("srgb", "display-p3", "adobe-rgb", "prophoto")
+NAME_FIELDS = ("stem", "number", "folder", "ext")
+
+
+@dataclass(frozen=True)
+class ExportSettings:
+    folder: Path
+    format: str = "jpeg"
+    bits: int = 16
+    space: str = "srgb"
+    quality: int = 92
+    long_edge: int | None = None
+    name: str = "{stem}"
+    location: bool = True
+    overwrite: bool = False
+    cache: bool = True
+
+    def targets(self, raws: Sequence[Path]) -> list[Path]:
+        """A different file for each raw, and the same one however often, and in whatever company, it is asked for."""
+        names = [self._name(raw, number, len(raws)) for number, raw in enumerate(raws, 1)]
+        twins: dict[Path, Counter[str]] = {folder: _stem_counts(folder) for folder in {raw.parent for raw in raws}}
+        if "{ext}" not in self.name and "{number}" not in self.name:
+            for index, raw in enumerate(raws):
+                if twins[raw.parent][raw.stem.casefold()] > 1:
+                    names[index] += f"-{raw.suffix[1:]}"
+        seen: Counter[str] = Counter(name.casefold() for name in names)
+        taken = set(seen)
+        for index, raw in enumerate(raws):
+            if seen[names[index].casefold()] > 1:
+                name = base = f"{names[index]}-{raw.absolute().parent.name}"
+                for repeat in range(2, len(raws) + 2):
+                    if name.casefold() not in taken:
+                        break
+                    name = f"{base}-{repeat}"
+                taken.add(name.casefold())
+                names[index] = name
+        return [self.folder / (name + SUFFIXES[self.format]) for name in names]
+
+    def _name(self, raw: Path, number: int, count: int) -> str:
+        values = {
+            "stem": raw.stem,
+            "number": str(number).zfill(max(3, len(str(count)))),
+            "folder": raw.absolute().parent.name,
+            "ext": raw.suffix[1:],
+        }
+        # One pass, so that braces in a file's own name stay text.
+        return re.sub(r"\{(\w+)\}", lambda field: values[field[1]], check_template(self.name))
+
+
+def check_template(template: str) -> str:
+    unknown = [field for field in re.findall(r"\{(\w+)\}", template) if field not in NAME_FIELDS]
+    if unknown:
+        raise ValueError(f"{{{unknown[0]}}} is not one of {', '.join(f'{{{field}}}' for field in NAME_FIELDS)}")
+    if not template.strip() or re.search(r"[/\\\0]", template):
+        raise ValueError("a name must not be empty or hold a slash")
+    return template
+
+
+def _stem_counts(folder: Path) -> Counter[str]:
+    try:
+        return Counter(raw.stem.casefold() for raw in raws_in(folder))
+    except OSError:
+        return Counter()

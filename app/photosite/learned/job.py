@@ -1,0 +1,121 @@
+"""The network's pass over one frame, a tile per core, in the background."""
+
+import contextlib
+import os
+import sys
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from photosite import cores
+from photosite.learned import engine, runtime
+from photosite.learned.manifest import Model
+from photosite.learned.tiling import plan_tiles
+from photosite.noise.model import NoiseModel
+from photosite.raw.mosaic import Mosaic
+from photosite.rect import Rect
+
+# Raise this when a file would reach the network as other numbers: decoding, levels, repair or tiling.
+PREPROCESSING_VERSION = 1
+
+
+class TileStore(Protocol):
+    def read(self, rect: Rect) -> np.ndarray | None: ...
+    def write(self, rect: Rect, pixels: np.ndarray) -> None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Inference:
+    """All that the network's result depends on."""
+
+    model: Model
+    mosaic: Mosaic
+    mosaic_id: str
+    balance: np.ndarray
+    noise: NoiseModel
+
+    @property
+    def identity(self) -> str:
+        noise = f"{self.noise.gain:.6g} {self.noise.read_variance:.6g}"
+        return f"{PREPROCESSING_VERSION} {self.mosaic_id} {self.model.digest} {noise} {self.balance.round(4)}"
+
+
+class Job:
+    """Starts at once. The callbacks come on worker threads; `on_end` comes once, unless the job is cancelled."""
+
+    def __init__(
+        self,
+        inference: Inference,
+        store: TileStore | None,
+        on_tile: Callable[[Rect, np.ndarray], None],
+        on_end: Callable[[Exception | None], None],
+        *,
+        view: Rect,
+        needed: Rect | None = None,
+        niceness: int = 0,
+    ) -> None:
+        self.view = view
+        """Tiles here go first. It may be changed while the job runs."""
+        self.done = 0
+        self.computed = 0
+        self._inference, self._store, self._on_tile, self._on_end = inference, store, on_tile, on_end
+        frame = inference.mosaic.frame
+        self._waiting = [tile for tile in plan_tiles(inference.mosaic, inference.model) if tile & (needed or frame)]
+        self.total = len(self._waiting)
+        self._lock = threading.Lock()
+        self._stop = runtime.RunOptions()
+        self._workers = [
+            threading.Thread(target=self._work, args=[niceness], name="inference")
+            for _ in range(min(cores.COUNT, self.total))
+        ]
+        for worker in self._workers:
+            worker.start()
+
+    def cancel(self) -> None:
+        self._stop.terminate = True
+
+    def join(self) -> None:
+        for worker in self._workers:
+            worker.join()
+
+    def _next_tile(self) -> Rect | None:
+        with self._lock:
+            if self._stop.terminate or not self._waiting:
+                return None
+            tile = min(self._waiting, key=lambda tile: tile.remoteness(self.view))
+            self._waiting.remove(tile)
+            return tile
+
+    def _work(self, niceness: int) -> None:
+        if niceness and sys.platform == "linux":  # where a thread has a priority of its own
+            with contextlib.suppress(PermissionError):
+                os.nice(niceness)
+        try:
+            while tile := self._next_tile():
+                self._finish(tile)
+        except Exception as error:
+            with self._lock:
+                first, self._stop.terminate = not self._stop.terminate, True
+            if first:
+                self._on_end(error)
+
+    def _finish(self, tile: Rect) -> None:
+        task = self._inference
+        rect = tile & task.mosaic.frame
+        cached = self._store.read(rect) if self._store else None
+        if cached is not None:
+            self._on_tile(rect, cached)
+        else:
+            pixels = engine.infer_tile(task.model, task.mosaic, task.balance, task.noise, tile, self._stop)
+            self._on_tile(rect, pixels)
+            if self._store:
+                self._store.write(rect, pixels)
+        with self._lock:
+            self.done += 1
+            self.computed += cached is None
+            last = self.done == self.total and not self._stop.terminate
+        if last:
+            self._on_end(None)

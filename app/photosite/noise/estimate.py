@@ -1,0 +1,129 @@
+"""Noise estimated from the frame itself.
+
+Noise fills every direction in the space of small patches alike, while even dense texture leaves some nearly empty,
+because a lens blurs and colours move together. So the variance along the quietest principal components is noise
+(Pyatykh, Hesser and Zheng, 2013). Measured at each brightness, it gives points on the photon transfer curve.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from photosite.noise.model import NoiseModel
+from photosite.raw.mosaic import Mosaic
+from photosite.raw.pattern import repeated
+
+SIDE = 6
+MOST_PATCHES = 50_000
+LEAST_PATCHES = 64
+PATCHES_PER_LEVEL = 3000
+QUIET_COMPONENTS = 10
+# A patch is flat if its loud components hold no more than this times the noise; failing that, the flattest will do.
+FLAT_ENERGY = 1.4
+LEAST_FLAT_SHARE = 0.15
+FIRST_GUESS = NoiseModel("estimate", 1e-4, 1e-6)
+NOISELESS = NoiseModel("estimate", 1e-7, 1e-10)
+
+
+class TransferPoint(NamedTuple):
+    level: float
+    variance: float
+    count: float
+    """How many independent samples it rests on."""
+
+
+def estimate_noise(mosaic: Mosaic, masked_variance: float | None = None, *, quick: bool = False) -> NoiseModel:
+    return fit_transfer_curve(transfer_points(mosaic, MOST_PATCHES // (10 if quick else 1)), masked_variance)
+
+
+def transfer_points(mosaic: Mosaic, most_patches: int = MOST_PATCHES) -> list[TransferPoint]:
+    patches = _Patches(mosaic, most_patches)
+    if len(patches.means) < LEAST_PATCHES:
+        return []
+    return patches.measure(fit_transfer_curve(patches.measure(FIRST_GUESS)))
+
+
+def fit_transfer_curve(points: list[TransferPoint], masked_variance: float | None = None) -> NoiseModel:
+    """The line along the lower points: texture can only raise one."""
+    if not points:
+        return NOISELESS
+    level, variance, count = np.array(points).T
+    tolerance = np.sqrt(2 / count + 0.02**2)
+    best, reach = np.log([1e-4, 1e-6]), np.log([1e3, 1e4])
+    for _ in range(3):
+        gains, read_variances = np.exp(best + reach * np.linspace(-1, 1, 61)[:, None]).T
+        gains = gains[:, None]
+        misfit = np.log(variance / (gains[..., None] * level.clip(0) + read_variances[:, None])) / tolerance
+        cost = np.where(misfit > 0, 4 * np.log1p(misfit**2 / 4), 4 * (np.hypot(misfit, 2) - 2)).sum(-1)
+        # Decides when the frame cannot: the border, or else a few electrons on top of the converter's own noise.
+        if masked_variance:
+            cost += 4 * np.log1p((np.log(read_variances / masked_variance) / 0.1) ** 2)
+        cost += (np.log(read_variances / ((2.2 * gains) ** 2 + 2e-4**2)) / 0.8) ** 2
+        row, column = np.unravel_index(cost.argmin(), cost.shape)
+        best, reach = np.log([gains[row, 0], read_variances[column]]), reach / 6
+    gain, read_variance = np.maximum(np.exp(best), (NOISELESS.gain, NOISELESS.read_variance))
+    return NoiseModel("estimate", float(f"{gain:.4g}"), float(f"{read_variance:.4g}"))
+
+
+class _Patches:
+    """Unclipped squares that share a phase of the pattern, each less its mean colour, darkest first."""
+
+    def __init__(self, mosaic: Mosaic, most_patches: int) -> None:
+        plane = mosaic.samples if mosaic.pattern is not None else mosaic.samples[..., mosaic.samples.shape[2] // 2]
+        step = mosaic.period * max(1, round((plane.size / most_patches) ** 0.5 / mosaic.period))
+        windows = sliding_window_view(plane, (SIDE, SIDE))[::step, ::step]
+        self.independence = min(1, step / SIDE) ** 2
+        patches = windows.reshape(-1, SIDE * SIDE)
+        chequer = (np.indices(windows.shape[:2]) * step // 24).sum(0).ravel() % 2 == 0
+        highest, lowest = patches.max(1), patches.min(1)
+        usable = np.flatnonzero((highest < 0.98) & (highest > lowest))
+        usable = usable[np.argsort(patches[usable].sum(1))]
+        patches, self.first_half = patches[usable], chequer[usable]
+
+        colours = np.zeros(SIDE * SIDE, int) if mosaic.pattern is None else repeated(mosaic.pattern, SIDE, SIDE).ravel()
+        self.colours = np.eye(colours.max() + 1, dtype=np.float32)[colours]
+        self.means = patches @ (self.colours / self.colours.sum(0))
+        self.deviations = patches - self.means @ self.colours.T
+        # Where a camera cuts off at black, the shadows seem quieter than they are.
+        self.cut_off = (patches == 0).mean(1) * (lowest.min() == 0)
+
+    def measure(self, guess: NoiseModel) -> list[TransferPoint]:
+        """The guess only evens out the noise, so that all patches can share one set of components."""
+        levels = self.means.clip(0)
+        weights = 1 / (np.float32(guess.gain) * levels + np.float32(guess.read_variance))
+        whitened = self.deviations * (np.sqrt(weights) @ self.colours.T)
+        quiet, loud, shares = self._energies(whitened)
+        weight, weighted_level = (weights * shares).sum(1), (weights * shares * levels).sum(1)
+
+        groups = np.array_split(np.arange(len(levels)), np.clip(len(levels) // PATCHES_PER_LEVEL, 4, 16))
+        # The ends of the curve decide its slope and its floor, so look at them more closely.
+        groups = [*np.array_split(groups[0], 2), *groups[1:-1], *np.array_split(groups[-1], 3)]
+        points = []
+        for group in [group for group in groups if self.cut_off[group].mean() < 0.03] or groups[-1:]:
+            # Choosing by the loud components leaves the noise in the quiet ones unbiased.
+            limit = max(FLAT_ENERGY * np.median(quiet[group]), np.quantile(loud[group], LEAST_FLAT_SHARE))
+            flat = group[loud[group] <= limit]
+            flat = flat[quiet[flat] <= 8 * np.median(quiet[flat])]  # not hot photosites
+            total, count = weight[flat].sum(), len(flat) * QUIET_COMPONENTS * self.independence**0.7
+            points.append(
+                TransferPoint(float(weighted_level[flat].sum() / total), float(quiet[flat].sum() / total), count)
+            )
+        return [point for point in points if point.variance > 0]
+
+    def _energies(self, whitened: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Per patch: the mean square of its quiet and its other components, and each colour's share in the quiet.
+
+        Components are found on one half of the frame and measured on the other, or chance would pass for quiet.
+        """
+        quiet, shares = np.empty(len(whitened), np.float32), np.empty_like(self.means)
+        energy, colour_count = np.einsum("ij,ij->i", whitened, whitened), self.colours.shape[1]
+        for half in (self.first_half, ~self.first_half):
+            others = ~half & (energy <= np.quantile(energy, 0.9))
+            # Textured patches show best where texture is not.
+            evened = whitened[others] / np.sqrt(energy[others, None] + 4 * np.median(energy))
+            scatter = evened.T @ evened + self.colours @ self.colours.T * len(energy)
+            components = np.linalg.eigh(scatter)[1][:, :QUIET_COMPONENTS]
+            quiet[half] = ((whitened[half] @ components) ** 2).mean(1)
+            shares[half] = (components**2).mean(1) @ self.colours
+        return quiet, (energy - quiet * QUIET_COMPONENTS) / (SIDE * SIDE - colour_count - QUIET_COMPONENTS), shares

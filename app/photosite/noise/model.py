@@ -1,0 +1,26 @@
+"""The noise of a sensor at one ISO."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+Source = Literal["table", "profile", "estimate"]
+SOURCE_NAMES: dict[Source, str] = {
+    "table": "the camera's calibration table",
+    "profile": "the DNG's noise profile",
+    "estimate": "an estimate on this frame",
+}
+
+
+@dataclass(frozen=True)
+class NoiseModel:
+    """On the mosaic's scale from 0 to 1, a sample of level x has the variance gain · x + read_variance."""
+
+    source: Source
+    gain: float
+    read_variance: float
+
+    def variance_at(self, level: float) -> float:
+        return self.gain * level + self.read_variance
+
+    def scaled(self, sigma_factor: float) -> "NoiseModel":
+        return replace(self, gain=self.gain * sigma_factor**2, read_variance=self.read_variance * sigma_factor**2)

@@ -1,0 +1,44 @@
+"""Reads a raw file with the decoder that suits it."""
+
+import hashlib
+import logging
+from pathlib import Path
+
+from photosite.errors import PhotositeError
+from photosite.raw import dng, libraw
+from photosite.raw.capture import Capture, Decoded
+from photosite.raw.exif import read_metadata
+
+LARGEST_FILE_BYTES = 3 * 2**30
+OTHER_FORMATS = {b"\xff\xd8\xff": "JPEG", b"\x89PNG": "PNG", b"%PDF": "PDF", b"PK\3\4": "ZIP archive"}
+
+# Its warnings about odd tags mean nothing to a photographer, and what matters is raised.
+logging.getLogger("tifffile").disabled = True
+
+
+def decode(path: Path) -> Decoded:
+    size = path.stat().st_size
+    if size == 0:
+        raise PhotositeError("the file is empty")
+    if size > LARGEST_FILE_BYTES:
+        raise PhotositeError("the file is larger than the limit of 3 GB")
+    data = path.read_bytes()
+    for signature, name in OTHER_FORMATS.items():
+        if data.startswith(signature):
+            raise PhotositeError(f"it is a {name}, not a raw file")
+    return Decoded(_capture(data), read_metadata(data), hashlib.sha256(data).hexdigest())
+
+
+def _capture(data: bytes) -> Capture:
+    if not dng.is_dng(data):
+        return libraw.read(data)
+    try:
+        return dng.read(data)
+    except (PhotositeError, MemoryError):
+        raise
+    except Exception as damage:
+        # LibRaw knows the rare DNGs too: four-colour filters, and cameras' quirks in lossless JPEG.
+        try:
+            return libraw.read(data)
+        except PhotositeError:
+            raise PhotositeError(f"it is a damaged or unsupported DNG ({damage})") from damage

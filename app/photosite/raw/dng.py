@@ -1,0 +1,173 @@
+"""DNG, read by its specification (1.7): LibRaw lacks JPEG XL, floats, opcodes and most of the colour tags."""
+
+import io
+
+import numpy as np
+import tifffile
+
+from photosite import cores
+from photosite.errors import PhotositeError
+from photosite.raw import opcodes
+from photosite.raw.capture import Calibration, CameraColour, Capture, Description, check_size, masked_columns
+from photosite.raw.pattern import repeated
+from photosite.rect import Rect
+
+DNG_VERSION, COLUMN_INTERLEAVE_FACTOR = 50706, 52547
+RAW_KINDS = (tifffile.PHOTOMETRIC.CFA, tifffile.PHOTOMETRIC.LINEAR_RAW)
+RATIONALS = (tifffile.DATATYPE.RATIONAL, tifffile.DATATYPE.SRATIONAL)
+# EXIF's LightSource codes.
+KELVIN_FROM_ILLUMINANT = {
+    1: 5500, 2: 4150, 3: 2850, 4: 5500, 9: 5500, 10: 6500, 11: 7500, 12: 6400, 13: 5050, 14: 4150, 15: 3525,
+    16: 2925, 17: 2850, 18: 5500, 19: 6500, 20: 5500, 21: 6500, 22: 7500, 23: 5000, 24: 3200,
+}  # fmt: skip
+
+
+class Tags:
+    """The raw image's tags and then the file's, as arrays of numbers."""
+
+    def __init__(self, *pages: tifffile.TiffPage) -> None:
+        self._pages = pages
+
+    def _find(self, name: str | int) -> tifffile.TiffTag | None:
+        return next((page.tags[name] for page in self._pages if name in page.tags), None)
+
+    def blob(self, name: str) -> bytes:
+        tag = self._find(name)
+        return bytes(tag.value) if tag else b""
+
+    def numbers(self, name: str | int, *default: float) -> np.ndarray:
+        tag = self._find(name)
+        if tag is None:
+            return np.array(default, float)
+        # From the file itself, as tifffile returns only half of a long array of rationals.
+        file, rational = tag.parent.filehandle, tag.dtype in RATIONALS
+        file.seek(tag.valueoffset)
+        values = file.read_array(tag.parent.byteorder + tag.dataformat[-1], tag.count * (1 + rational)).astype(float)
+        return values[::2] / np.where(values[1::2], values[1::2], np.inf) if rational else values
+
+    def integers(self, name: str | int, *default: int) -> list[int]:
+        return [round(value) for value in self.numbers(name, *default)]
+
+    def matrix(self, name: str) -> np.ndarray | None:
+        values = self.numbers(name)
+        return values.reshape(3, 3) if values.size == 9 and np.linalg.matrix_rank(values.reshape(3, 3)) == 3 else None
+
+
+def is_dng(data: bytes) -> bool:
+    if data[:4] not in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"):
+        return False
+    order: opcodes.ByteOrder = "little" if data[:2] == b"II" else "big"
+    # Makers' TIFF dialects upset tifffile, so look for the one tag by hand.
+    offset_size, count_size, entry_size = (4, 2, 12) if b"*" in data[2:4] else (8, 8, 20)
+    start = int.from_bytes(data[offset_size : 2 * offset_size], order) + count_size
+    count = min(int.from_bytes(data[start - count_size : start], order), 1000)
+    entries = range(start, start + count * entry_size, entry_size)
+    return any(int.from_bytes(data[entry : entry + 2], order) == DNG_VERSION for entry in entries)
+
+
+def read(data: bytes) -> Capture:
+    with tifffile.TiffFile(io.BytesIO(data)) as file:
+        first = file.pages.first
+        pages = [page.aspage() for page in (first, *(first.pages or ()))]
+        page = next((page for page in pages if page.subfiletype == 0 and page.photometric in RAW_KINDS), None)
+        if page is None:
+            raise PhotositeError("it is a DNG whose raw image is missing or cut off")
+        check_size(page.imagewidth, page.imagelength)
+        if page.samplesperpixel not in (1, 3):
+            raise PhotositeError(f"it has {page.samplesperpixel} samples a pixel, and Photosite reads one or three")
+        if max(np.add(page.dataoffsets, page.databytecounts)) > len(data):
+            raise PhotositeError("it is cut short: the file ends before its picture does")
+        return _capture(page, Tags(page, first))
+
+
+def _capture(page: tifffile.TiffPage, tags: Tags) -> Capture:
+    buffer = _stored_samples(page, tags)
+    top, left, bottom, right = tags.integers("ActiveArea", 0, 0, *buffer.shape[:2])
+    active = Rect.between(left, top, right, bottom) & Rect(0, 0, page.imagewidth, page.imagelength)
+    check_size(active.width, active.height)
+    counts = buffer[active.slices]
+    pattern = _pattern(tags) if page.photometric == tifffile.PHOTOMETRIC.CFA else None
+    black = _black(tags, counts.shape)
+    white = tags.numbers("WhiteLevel", 1 if page.sampleformat == 3 else 2**page.bitspersample - 1)
+    masked = masked_columns(buffer[..., 0], active) if pattern is not None else None
+
+    linear_opcodes = opcodes.parse(tags.blob("OpcodeList2"))
+    if opcodes.remaps_values(linear_opcodes) or np.ptp(white):
+        counts = ((counts - repeated(black, active.height, active.width)) / (white - black.max())).astype(np.float32)
+        opcodes.remap_values(linear_opcodes, counts, table_unit=1 / 65535)
+        black, white, masked = np.zeros((1, 1, 1), np.float32), np.ones(1), None
+
+    whole = Rect(0, 0, active.width, active.height)
+    crop = Rect(*tags.integers("DefaultCropOrigin", 0, 0), *tags.integers("DefaultCropSize", *whole[2:]))
+    orientation = tags.integers("Orientation", 1)[0]
+    description = Description(
+        crop & whole or whole,
+        orientation if 1 <= orientation <= 8 else 1,
+        _colour(tags),
+        opcodes.optics(linear_opcodes, opcodes.parse(tags.blob("OpcodeList3")), whole, pattern),
+        _noise_profile(tags),
+    )
+    if pattern is not None:
+        counts, black = counts[..., 0], black[..., 0]
+    return Capture(counts, pattern, black, float(white[0]), description, masked)
+
+
+def _stored_samples(page: tifffile.TiffPage, tags: Tags) -> np.ndarray:
+    """Rows × columns × samples, in order and linearised."""
+    planes = page.asarray(squeeze=False, maxworkers=cores.COUNT)[:, 0]
+    samples = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
+    for axis, name in enumerate(("RowInterleaveFactor", COLUMN_INTERLEAVE_FACTOR)):
+        fields = tags.integers(name, 1)[0]
+        if fields > 1:
+            stored_order = np.argsort(np.arange(samples.shape[axis]) % fields, kind="stable")
+            samples = samples.take(np.argsort(stored_order), axis)
+    if samples.dtype.kind == "f":
+        return np.nan_to_num(samples.astype(np.float32), nan=0, posinf=65504, neginf=0)
+    opcodes.remap_values(opcodes.parse(tags.blob("OpcodeList1")), samples, table_unit=1)
+    table = tags.numbers("LinearizationTable").astype(np.uint16)
+    return table.take(samples, mode="clip") if table.size else samples
+
+
+def _pattern(tags: Tags) -> np.ndarray:
+    plane_colours = np.array(tags.integers("CFAPlaneColor", 0, 1, 2))
+    pattern = np.reshape(tags.integers("CFAPattern"), tags.integers("CFARepeatPatternDim", 2, 2))
+    if set(plane_colours) != {0, 1, 2} or set(pattern.flat) != {0, 1, 2} or tags.integers("CFALayout", 1) != [1]:
+        raise NotImplementedError("a colour filter other than a square grid of red, green and blue")
+    if any(12 % side for side in pattern.shape):
+        raise NotImplementedError("a colour filter with an unusual period")
+    side = np.lcm(*pattern.shape)
+    pattern = repeated(pattern, side, side)
+    return pattern[:2, :2] if np.array_equal(repeated(pattern[:2, :2], side, side), pattern) else pattern
+
+
+def _black(tags: Tags, shape: tuple[int, ...]) -> np.ndarray:
+    levels = tags.numbers("BlackLevel", 0)
+    period = tags.integers("BlackLevelRepeatDim", 1, 1) if levels.size > 1 else (1, 1)
+    black = levels.reshape(*period, -1).astype(np.float32)
+    by_row, by_column = (tags.numbers(f"BlackLevelDelta{axis}", 0).astype(np.float32) for axis in "VH")
+    if by_row.any() or by_column.any():
+        black = repeated(black, *shape[:2]) + by_row[:, None, None] + by_column[:, None]
+    return black
+
+
+def _colour(tags: Tags) -> CameraColour:
+    analog_balance = np.diag(np.resize(tags.numbers("AnalogBalance", 1), 3))
+    calibrations = []
+    for index in (1, 2):
+        colour_matrix, individual = tags.matrix(f"ColorMatrix{index}"), tags.matrix(f"CameraCalibration{index}")
+        if colour_matrix is not None:
+            kelvin = KELVIN_FROM_ILLUMINANT.get(tags.integers(f"CalibrationIlluminant{index}", 0)[0], 5000)
+            individual = analog_balance if individual is None else analog_balance @ individual
+            calibrations.append(Calibration(kelvin, colour_matrix, tags.matrix(f"ForwardMatrix{index}"), individual))
+    neutral, white = tags.numbers("AsShotNeutral"), tags.numbers("AsShotWhiteXY")
+    return CameraColour(
+        tuple(sorted(calibrations, key=lambda calibration: calibration.kelvin)),
+        neutral if neutral.size == 3 and (neutral > 0).all() else None,
+        (white[0], white[1]) if white.size == 2 and (white > 0).all() else None,
+        float(tags.numbers("BaselineExposure", 0)[0] + tags.numbers("BaselineExposureOffset", 0)[0]),
+    )
+
+
+def _noise_profile(tags: Tags) -> tuple[float, float] | None:
+    pairs = tags.numbers("NoiseProfile")
+    return (float(pairs[::2].mean()), float(pairs[1::2].mean())) if pairs.size >= 2 else None

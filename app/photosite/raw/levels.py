@@ -1,0 +1,86 @@
+"""Counts become a Mosaic, by levels that are checked against the data."""
+
+import numpy as np
+
+from photosite import cores
+from photosite.errors import PhotositeError
+from photosite.raw.capture import Capture
+from photosite.raw.mosaic import Mosaic
+from photosite.raw.pattern import repeated
+
+PROBED_SAMPLES = 1_000_000
+# As shares of the range from black to white.
+MOST_BLACK_ERROR = 0.005
+PILE_WIDTH = 0.0008
+LOWEST_PILE = 0.5
+# Floating-point DNGs keep highlights above the white level; this is as much as float16 leaves room for.
+BRIGHTEST_FLOAT = 1024
+
+
+def normalise(capture: Capture) -> tuple[Mosaic, float | None]:
+    """The mosaic, and the variance of its masked border if it has one."""
+    counts, black = capture.counts, capture.black
+    if not capture.white > black.max():
+        raise PhotositeError("it is damaged: its white level is not above its black level")
+    black_error, masked_variance = _measure_border(capture)
+    black = black + black_error if black_error.size == 1 else _add_periods(black, black_error)
+    floating = counts.dtype.kind == "f"
+    white = capture.white if floating else _white_level(counts, float(black.mean()), capture.white)
+
+    scale = np.float32(1 / (white - black.max()))
+    black_rows = repeated(black, len(black), counts.shape[1])
+    ceiling = BRIGHTEST_FLOAT if floating and capture.pattern is None else 1
+    samples = np.empty(counts.shape, np.float32)
+
+    def convert(rows: slice) -> None:
+        band = samples[rows]
+        np.subtract(counts[rows], black_rows.take(range(rows.start, rows.stop), 0, mode="wrap"), band)
+        band *= scale
+        np.minimum(band, ceiling, out=band)
+
+    cores.over_bands(len(counts), convert)
+    return Mosaic(samples, capture.pattern), masked_variance and masked_variance * float(scale) ** 2
+
+
+def _add_periods(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    height, width = np.maximum(first.shape, second.shape)
+    return repeated(first, height, width) + repeated(second, height, width)
+
+
+def _measure_border(capture: Capture) -> tuple[np.ndarray, float | None]:
+    """How far covered photosites lie from the stated black, and their variance; if they do look covered."""
+    nothing = np.zeros(1, np.float32), None
+    if capture.masked is None or len(capture.masked) < 32:
+        return nothing
+    dark = capture.masked[: len(capture.masked) // 2 * 2]
+    dark = dark - repeated(capture.black, *dark.shape)
+    spread = 1.4826 * np.median(abs(dark - np.median(dark))) + 1
+    dark = dark.clip(np.median(dark) - 6 * spread, np.median(dark) + 6 * spread)
+    error = dark.reshape(len(dark) // 2, 2, -1, 2).mean((0, 2))
+    variance = float((dark - repeated(error, *dark.shape)).var())
+    # A margin may also hold padding, noise cut off at zero, or picture, which varies down the frame.
+    drift = np.ptp([part.mean() for part in np.array_split(dark, 4)])
+    covered = variance > 0.05 and (capture.masked == 0).mean() < 0.01 and drift < max(1, variance**0.5 / 4)
+    if not covered or abs(error).max() > MOST_BLACK_ERROR * capture.white:
+        return nothing
+    # Within the mean's own uncertainty, the stated level stands.
+    significant = abs(error).max() > max(0.5, 4 * (4 * variance / dark.size) ** 0.5)
+    return error.astype(np.float32) * significant, variance
+
+
+def _white_level(counts: np.ndarray, black: float, stated: float) -> float:
+    """Some sensors saturate below their stated level. Samples pile up there without noise, as real light never does."""
+    rows = counts[:: max(1, counts.size // PROBED_SAMPLES) | 1]
+    tally = np.bincount(rows.ravel().clip(0, 65535))
+    at_or_above = tally[::-1].cumsum()[::-1]
+    least_pile = max(16, rows.size // 20_000)
+    top = int(np.flatnonzero(at_or_above >= min(least_pile, rows.size))[-1])
+    width = max(1, round(PILE_WIDTH * (stated - black)))
+    if not black + LOWEST_PILE * (stated - black) < top < stated - width:
+        return stated
+    piled, beneath = tally[top - width : top + width + 1].sum(), tally[max(0, top - 9 * width) : top - width].sum()
+    unclipped = rows[:, 12:] < top - width
+    noisy = unclipped.any() and (rows[:, 12:] != rows[:, :-12])[unclipped].mean() > 0.5
+    if piled < max(least_pile, 2 * beneath) or not noisy:
+        return stated
+    return top - width + int(np.argmax(tally[top - width : top + 1] >= piled / (8 * width)))

@@ -1,0 +1,134 @@
+"""A DNG's opcode lists (specification 1.7, chapter 7)."""
+
+import struct
+from enum import IntEnum
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from photosite.raw.capture import Optics
+from photosite.rect import Rect
+
+ByteOrder = Literal["little", "big"]
+GRID_POINTS = 129
+
+
+class Kind(IntEnum):
+    WARP_RECTILINEAR = 1
+    FIX_VIGNETTE_RADIAL = 3
+    MAP_TABLE = 7
+    MAP_POLYNOMIAL = 8
+    GAIN_MAP = 9
+
+
+class Opcode(NamedTuple):
+    kind: int
+    parameters: bytes
+
+
+class Area(NamedTuple):
+    top: int
+    left: int
+    bottom: int
+    right: int
+    plane: int
+    planes: int
+    row_pitch: int
+    column_pitch: int
+
+    @staticmethod
+    def split_off(parameters: bytes) -> "tuple[Area, bytes]":
+        return Area(*struct.unpack_from(">8I", parameters)), parameters[32:]
+
+
+def parse(blob: bytes) -> list[Opcode]:
+    found, position = [], 4
+    for _ in range(int.from_bytes(blob[:4], "big")):
+        kind, _version, _flags, size = struct.unpack_from(">4I", blob, position)
+        position += 16 + size
+        found.append(Opcode(kind, blob[position - size : position]))
+    return found
+
+
+def remaps_values(opcodes: list[Opcode]) -> bool:
+    return any(opcode.kind in (Kind.MAP_TABLE, Kind.MAP_POLYNOMIAL) for opcode in opcodes)
+
+
+def remap_values(opcodes: list[Opcode], samples: np.ndarray, table_unit: float) -> None:
+    """Undoes, in place, the curve that a lossy DNG is stored through."""
+    for kind, parameters in opcodes:
+        if kind in (Kind.MAP_TABLE, Kind.MAP_POLYNOMIAL):
+            area, rest = Area.split_off(parameters)
+            part = samples[
+                area.top : area.bottom or None : area.row_pitch,
+                area.left : area.right or None : area.column_pitch,
+                area.plane : area.plane + area.planes,
+            ]
+            if kind == Kind.MAP_TABLE:
+                table = np.frombuffer(rest, ">u2", offset=4) * table_unit
+                part[...] = table.take(np.rint(part / table_unit).astype(np.int32), mode="clip")
+            else:
+                coefficients = np.frombuffer(rest, ">f8", offset=4).astype(np.float32)
+                part[...] = np.polyval(coefficients[::-1], part).clip(0, 65535 * table_unit)
+
+
+def optics(on_mosaic: list[Opcode], on_rgb: list[Opcode], frame: Rect, pattern: np.ndarray | None) -> Optics:
+    gain_maps = [
+        _gain_map(parameters, filter_pattern)
+        for opcodes, filter_pattern in ((on_mosaic, pattern), (on_rgb, None))
+        for kind, parameters in opcodes
+        if kind == Kind.GAIN_MAP
+    ]
+    radial = dict(on_mosaic + on_rgb)
+    return Optics(
+        np.prod(gain_maps, axis=0) if gain_maps else None,
+        _vignetting(radial[Kind.FIX_VIGNETTE_RADIAL], frame) if Kind.FIX_VIGNETTE_RADIAL in radial else None,
+        _displacement(radial[Kind.WARP_RECTILINEAR], frame) if Kind.WARP_RECTILINEAR in radial else None,
+    )
+
+
+def _gain_map(parameters: bytes, pattern: np.ndarray | None) -> np.ndarray:
+    area, rest = Area.split_off(parameters)
+    rows, columns, row_spacing, column_spacing, top, left, planes = struct.unpack_from(">2I4dI", rest)
+    gains = np.frombuffer(rest, ">f4", rows * columns * planes, 44).reshape(rows, columns, planes)
+    grid = np.linspace(0, 1, GRID_POINTS)
+
+    def interpolator(origin: float, spacing: float, count: int) -> np.ndarray:
+        return np.array([np.interp(grid, origin + spacing * np.arange(count), unit) for unit in np.eye(count)])
+
+    down, across = interpolator(top, row_spacing, rows), interpolator(left, column_spacing, columns)
+    gains = np.stack([down.T @ gains[..., plane] @ across for plane in range(planes)], -1)
+    if pattern is None:
+        plane = np.arange(3) - area.plane
+        return np.where((plane >= 0) & (plane < area.planes), gains.take(plane, -1, mode="clip"), 1)
+    # Each of a colour's sites may have its own map; the colour gets their geometric mean.
+    side = len(pattern)
+    covered = np.roll(pattern, (-area.top, -area.left), (0, 1))[: side : area.row_pitch, : side : area.column_pitch]
+    return gains[..., :1] ** (np.bincount(covered.ravel(), minlength=3) / np.bincount(pattern.ravel()))
+
+
+def _from_centre(centre: np.ndarray, frame: Rect) -> tuple[np.ndarray, np.ndarray, float]:
+    """The grid's x and y in units of the distance to the farthest corner, and that distance."""
+    grid = np.linspace(0, 1, GRID_POINTS)
+    x, y = np.meshgrid((grid - centre[0]) * frame.width, (grid - centre[1]) * frame.height)
+    radius = float(np.hypot(x, y).max())
+    return x / radius, y / radius, radius
+
+
+def _vignetting(parameters: bytes, frame: Rect) -> np.ndarray:
+    values = np.frombuffer(parameters, ">f8", 7)
+    x, y, _ = _from_centre(values[5:], frame)
+    return np.polyval([*values[4::-1], 1], x * x + y * y)[..., None].repeat(3, -1)
+
+
+def _displacement(parameters: bytes, frame: Rect) -> np.ndarray:
+    values = np.frombuffer(parameters, ">f8", offset=4)
+    x, y, radius = _from_centre(values[-2:], frame)
+    squared = x * x + y * y
+    planes = []
+    for *radial, tangential_0, tangential_1 in np.resize(values[:-2], (3, 6)):
+        stretch = np.polyval(radial[::-1], squared) - 1
+        across = stretch * x + tangential_0 * 2 * x * y + tangential_1 * (squared + 2 * x * x)
+        down = stretch * y + tangential_1 * 2 * x * y + tangential_0 * (squared + 2 * y * y)
+        planes.append(np.stack([across, down], -1) * radius)
+    return np.stack(planes, 2)

@@ -1,0 +1,55 @@
+"""Rectangles of pixels."""
+
+from typing import NamedTuple
+
+
+class Rect(NamedTuple):
+    left: int
+    top: int
+    width: int
+    height: int
+
+    @property
+    def right(self) -> int:
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.top + self.height
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.top, self.bottom), slice(self.left, self.right)
+
+    @staticmethod
+    def between(left: int, top: int, right: int, bottom: int) -> "Rect":
+        return Rect(left, top, max(0, right - left), max(0, bottom - top))
+
+    def grown(self, margin: int) -> "Rect":
+        return Rect(self.left - margin, self.top - margin, self.width + 2 * margin, self.height + 2 * margin)
+
+    def moved(self, right: int, down: int) -> "Rect":
+        return Rect(self.left + right, self.top + down, self.width, self.height)
+
+    def __and__(self, other: "Rect") -> "Rect":
+        return Rect.between(
+            max(self.left, other.left),
+            max(self.top, other.top),
+            min(self.right, other.right),
+            min(self.bottom, other.bottom),
+        )
+
+    def __bool__(self) -> bool:
+        return self.width > 0 and self.height > 0
+
+    def tiles(self, width: int, height: int) -> "list[Rect]":
+        return [
+            Rect(left, top, width, height) & self
+            for top in range(self.top, self.bottom, height)
+            for left in range(self.left, self.right, width)
+        ]
+
+    def remoteness(self, view: "Rect") -> tuple[bool, int]:
+        """A sort key: what is in view comes first, from the middle outwards."""
+        across, down = self.left + self.right - view.left - view.right, self.top + self.bottom - view.top - view.bottom
+        return not self & view, across**2 + down**2

@@ -1,0 +1,1 @@
+"""What Photosite keeps on disk."""

@@ -1,0 +1,112 @@
+"""The network's results: a folder for each, holding a zstd file for each tile. A failure here only costs time."""
+
+import contextlib
+import hashlib
+import os
+import re
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import zstandard
+
+from photosite import folders
+from photosite.rect import Rect
+from photosite.store.atomic import PARTIAL_PREFIX, write_atomically
+from photosite.store.preferences import Preferences
+
+ENTRY_NAME = re.compile(r"[0-9a-f]{40}\.tiles")
+TILE_NAME = re.compile(rf"\d+-\d+-\d+-\d+\.zst|{re.escape(PARTIAL_PREFIX)}.*")
+# An entry that only a batch has used is dated this far back, so that photos being edited outlast it.
+BATCH_HANDICAP_S = 30 * 24 * 3600
+HALF_ONE = np.float16(1).view(np.uint16)
+
+
+@dataclass(frozen=True)
+class Entry:
+    folder: Path
+
+    def _file(self, rect: Rect) -> Path:
+        return self.folder / ("-".join(map(str, rect)) + ".zst")
+
+    def read(self, rect: Rect) -> np.ndarray | None:
+        try:
+            packed = self._file(rect).read_bytes()
+            if zstandard.frame_content_size(packed) != 6 * rect.width * rect.height:
+                return None
+            planes = np.frombuffer(zstandard.decompress(packed), np.uint8).reshape(6, rect.height, rect.width)
+        except (OSError, zstandard.ZstdError):
+            return None
+        pixels = np.empty((rect.height, rect.width, 8), np.uint8)
+        for index, plane in enumerate(planes):
+            pixels[..., index] = plane
+        pixels.view(np.uint16)[..., 3] = HALF_ONE
+        return pixels.view(np.float16)
+
+    def write(self, rect: Rect, pixels: np.ndarray) -> None:
+        # High bytes are alike and low ones are not, so they compress far better apart.
+        planes = np.moveaxis(pixels.view(np.uint8)[..., :6], 2, 0)
+        packed = zstandard.ZstdCompressor(1, write_checksum=True).compress(np.ascontiguousarray(planes).data)
+        with contextlib.suppress(OSError):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            write_atomically(self._file(rect), packed, durable=False)
+
+    def own_files(self) -> list[Path]:
+        return [file for file in self.folder.iterdir() if TILE_NAME.fullmatch(file.name)]
+
+    def remove(self) -> None:
+        with contextlib.suppress(OSError):
+            for file in self.own_files():
+                file.unlink(missing_ok=True)
+            self.folder.rmdir()
+
+
+@dataclass(frozen=True)
+class Usage:
+    entry: Entry
+    used_at: float
+    size: int
+
+
+@dataclass(frozen=True)
+class Cache:
+    folder: Path
+    budget_bytes: float
+
+    @staticmethod
+    def configured() -> "Cache":
+        preferences = Preferences.load()
+        return Cache(Path(preferences.cache_folder or folders.user_cache()), preferences.cache_gigabytes * 1e9)
+
+    @contextlib.contextmanager
+    def using(self, identity: str, *, batch: bool) -> Iterator[Entry]:
+        """The entry for `identity`. Afterwards it is marked as used, and the cache is brought within its budget."""
+        entry = Entry(self.folder / f"{hashlib.sha256(identity.encode()).hexdigest()[:40]}.tiles")
+        used_at = time.time() - batch * BATCH_HANDICAP_S
+        with contextlib.suppress(OSError):
+            used_at = max(used_at, entry.folder.stat().st_mtime)
+        try:
+            yield entry
+        finally:
+            with contextlib.suppress(OSError):
+                os.utime(entry.folder, (used_at, used_at))
+            self.trim(self.budget_bytes)
+
+    def usage(self) -> list[Usage]:
+        """The most recently used first."""
+        found = []
+        for folder in self.folder.glob("*.tiles"):
+            with contextlib.suppress(OSError):  # Another process may be removing it.
+                if ENTRY_NAME.fullmatch(folder.name) and not folder.is_symlink():
+                    entry = Entry(folder)
+                    size = sum(file.stat().st_size for file in entry.own_files())
+                    found.append(Usage(entry, folder.stat().st_mtime, size))
+        return sorted(found, key=lambda usage: -usage.used_at)
+
+    def trim(self, budget_bytes: float) -> None:
+        for usage in self.usage():
+            budget_bytes -= usage.size
+            if budget_bytes <= 0:
+                usage.entry.remove()

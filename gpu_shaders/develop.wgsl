@@ -1,0 +1,114 @@
+// From linear camera RGB to the output's encoding. `shade`, at the end, gives the order.
+// A slider's value is in `u` under its name in edit.py, a percentage as a fraction.
+#include grids
+
+const WORKING_LUMINANCE = vec3f(0.2627, 0.678, 0.0593);  // Rec. 2020
+
+fn largest(rgb: vec3f) -> f32 {
+    return max(rgb.r, max(rgb.g, rgb.b));
+}
+
+fn smallest(rgb: vec3f) -> f32 {
+    return min(rgb.r, min(rgb.g, rgb.b));
+}
+
+fn ease(t: f32) -> f32 {
+    let clamped = saturate(t);
+    return clamped * clamped * (3.0 - 2.0 * clamped);
+}
+
+fn green_at(site: vec2i, x: i32, y: i32) -> f32 {
+    return textureLoad(source, site + vec2i(x, y), 0).g;
+}
+
+// An unsharp mask that scales all channels alike, so that colours stay, and levels off at strong edges.
+fn sharpen(camera: vec3f, site: vec2i) -> vec3f {
+    let around = (green_at(site, -1, 0) + green_at(site, 1, 0) + green_at(site, 0, -1) + green_at(site, 0, 1)) / 4.0;
+    let detail = 2.0 * u.sharpening * (camera.g - around) / (abs(camera.g + around) / 2.0 + 0.004);
+    return camera * (1.0 + detail / (1.0 + 2.5 * abs(detail)));
+}
+
+fn vignette_stops(position: vec2f) -> f32 {
+    let offset = (position - u.centre) / u.radius;
+    return 2.0 * u.vignetting * dot(offset, offset);
+}
+
+// Judges by the surroundings' brightness, smoothed within edges, so that texture keeps its contrast.
+fn local_stops(camera: vec3f, position: vec2f) -> f32 {
+    let guide = on_grid(surroundings, (u.sensor_from_view * vec3f(position, 1.0)).xy);
+    let own = log2(max(dot(LUMINANCE, camera * u.balance), 0.0) + u.darkest);
+    let above_grey = guide.x * own + guide.y + u.exposure_ev + u.baseline_ev - log2(u.grey);
+    return 2.2 * u.shadows * ease((0.8 - above_grey) / 5.0) + 2.0 * u.highlights * ease((above_grey + 0.3) / 4.5);
+}
+
+fn saturate_colour(rgb: vec3f) -> vec3f {
+    let grey = dot(WORKING_LUMINANCE, rgb);
+    let dullness = saturate(smallest(rgb) / max(largest(rgb), 1e-9));
+    // Skin is orange, and shows too much saturation first.
+    let skin = ease(6.0 * min(rgb.r - rgb.g, rgb.g - rgb.b) / max(rgb.r, 1e-9));
+    let vibrance = 1.0 + u.vibrance * dullness * (1.0 - 0.6 * skin);
+    return grey + (rgb - grey) * vibrance * (1.0 + u.saturation) * u.colourful;
+}
+
+// Draws colours from near and beyond the gamut's edge inside it, keeping their hue and their order.
+fn compress_gamut(rgb: vec3f, untouched: f32) -> vec3f {
+    let high = max(largest(rgb), 1e-9);
+    let purity = max(1.0 - smallest(rgb) / high, 1e-6);
+    let excess = max(purity - untouched, 0.0) / (1.0 - untouched);
+    let fitted = min(purity, untouched) + (1.0 - untouched) * excess * inverseSqrt(1.0 + excess * excess);
+    return high + (rgb - high) * fitted / purity;
+}
+
+// Scene light to display light, for two values at once: a film-like S with a long shoulder, then the user's shaping.
+fn tone(scene: vec2f) -> vec2f {
+    let odds = 0.21 * pow(max(scene, vec2f(1e-9)) / u.grey, vec2f(1.45 * exp2(0.6 * u.contrast)));
+    var root = sqrt(1.05 * odds / (1.0 + odds));
+    let darkness = max(1.0 - root, vec2f(0.0));
+    root = saturate(root + 0.09 * u.blacks * darkness * darkness * darkness + 0.15 * u.whites * root * root * root);
+    if CURVE {
+        let points = f32(textureDimensions(curve).x);
+        let at = (root * (points - 1.0) + 0.5) / points;
+        root.x = textureSampleLevel(curve, bilinear, vec2f(at.x, 0.5), 0.0).r;
+        root.y = textureSampleLevel(curve, bilinear, vec2f(at.y, 0.5), 0.0).r;
+    }
+    return root * root;
+}
+
+// The middle channel keeps its place between the other two, which holds the hue.
+fn tone_colour(rgb: vec3f) -> vec3f {
+    let high = largest(rgb);
+    let low = smallest(rgb);
+    // Like film, a very bright pure colour spills into the other channels; else it would be a flat slab.
+    let spill = 0.1 * high * high / (high + 12.0 * u.grey);
+    let ends = tone(vec2f(low + spill * (1.0 - low / max(high, 1e-9)), high));
+    return ends.x + (ends.y - ends.x) * (rgb - low) / max(high - low, 1e-9);
+}
+
+fn encode(linear: vec3f) -> vec3f {
+    let curved = (1.0 + u.encoding.y) * pow(max(linear, vec3f(1e-12)), vec3f(1.0 / u.encoding.x)) - u.encoding.y;
+    return select(curved, u.encoding.z * linear, linear < vec3f(u.encoding.w));
+}
+
+fn warn_of_clipping(encoded: vec3f) -> vec3f {
+    let warned = select(encoded, vec3f(0.1, 0.4, 1.0), largest(encoded) < 1.5 / 255.0);
+    return select(warned, vec3f(1.0, 0.1, 0.1), smallest(encoded) > 253.5 / 255.0);
+}
+
+fn shade(position: vec2f) -> vec4f {
+    let site = vec2i(position + u.margin);
+    var camera = textureLoad(source, site, 0).rgb;
+    var stops = u.baseline_ev + u.exposure_ev + vignette_stops(position);
+    if LOCAL_TONE {
+        stops += local_stops(camera, position);
+    }
+    if SHARPEN {
+        camera = sharpen(camera, site);
+    }
+    let scene = compress_gamut(saturate_colour(u.working_from_camera * camera * exp2(stops)), 0.85);
+    let display = compress_gamut(u.output_from_working * tone_colour(scene), 0.93);
+    var encoded = encode(saturate(display));
+    if WARN_OF_CLIPPING {
+        encoded = warn_of_clipping(encoded);
+    }
+    return vec4f(encoded, 1.0);
+}

@@ -1,0 +1,18 @@
+// Where a channel has saturated, the others say how bright it should be; where two have, the colour is unknown and
+// becomes white. This precedes all averaging, which would hide the saturation and leave magenta fringes.
+
+fn rebuild_highlights(camera: vec4f) -> vec4f {
+    if !REBUILD_HIGHLIGHTS {
+        return camera;
+    }
+    let rgb = camera.rgb;
+    let balanced = rgb * u.balance;
+    let opposed = (balanced.gbr + balanced.brg) / 2.0;
+    let saturated = saturate((rgb - 0.9) / 0.08);
+    let rebuilt = mix(balanced, max(balanced, opposed), saturated);
+
+    let second = max(min(rgb.r, rgb.g), min(max(rgb.r, rgb.g), rgb.b));
+    let unknown = max(saturated.r, max(saturated.g, saturated.b)) * saturate((second - 0.7) / 0.28);
+    let white = vec3f(max(rebuilt.r, max(rebuilt.g, rebuilt.b)));
+    return vec4f(mix(rebuilt, white, unknown * unknown) / u.balance, camera.a);
+}

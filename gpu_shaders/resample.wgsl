@@ -1,0 +1,54 @@
+// A layer as the view sees it: turned, cropped, scaled and corrected for the lens.
+#include grids
+#include highlights
+
+fn tap(at: vec2f) -> vec4f {
+    return textureSampleLevel(source, bilinear, at / u.source_size, 0.0);
+}
+
+// Catmull-Rom from five bilinear taps; the four corners, which weigh almost nothing, are left out.
+fn bicubic(at: vec2f) -> vec4f {
+    let centre = floor(at - 0.5) + 0.5;
+    let t = at - centre;
+    let before = t * (t * (1.0 - 0.5 * t) - 0.5);
+    let after = t * t * (0.5 * t - 0.5);
+    let middle = 1.0 - before - after;
+    let inner = centre + t * (0.5 + t * (2.0 - 1.5 * t)) / middle;
+    let sum = tap(inner) * middle.x * middle.y
+        + (tap(vec2f(centre.x - 1.0, inner.y)) * before.x + tap(vec2f(centre.x + 2.0, inner.y)) * after.x) * middle.y
+        + (tap(vec2f(inner.x, centre.y - 1.0)) * before.y + tap(vec2f(inner.x, centre.y + 2.0)) * after.y) * middle.x;
+    return sum / (middle.x + middle.y - middle.x * middle.y);
+}
+
+fn filtered(at: vec2f) -> vec4f {
+    if REDUCE {
+        let spread = vec2f(u.spread, -u.spread);
+        return (tap(at + spread.xx) + tap(at + spread.xy) + tap(at + spread.yx) + tap(at + spread.yy)) / 4.0;
+    }
+    if BETWEEN_PIXELS {
+        return bicubic(at);
+    }
+    return textureLoad(source, vec2i(clamp(at, vec2f(0.5), u.source_size - 0.5)), 0);
+}
+
+fn shade(position: vec2f) -> vec4f {
+    let ideal = (u.sensor_from_view * vec3f(position, 1.0)).xy;
+    var sensor = ideal;
+    if DISTORTION {
+        sensor += on_grid(distortion, ideal).xy;
+    }
+    let at = sensor * u.source_scale;
+    var camera = filtered(at);
+    if LATERAL_COLOUR {
+        // The shifts are tiny, so the change that bilinear taps see is close enough.
+        let shifts = on_grid(lateral_colour, ideal) * u.source_scale;
+        let unshifted = tap(at);
+        camera.r += tap(at + shifts.xy).r - unshifted.r;
+        camera.b += tap(at + shifts.zw).b - unshifted.b;
+    }
+    camera = rebuild_highlights(camera);
+    if SHADING {
+        camera *= on_grid(shading, sensor);
+    }
+    return camera;
+}
