@@ -3,6 +3,7 @@
 #include grids
 
 const WORKING_LUMINANCE = vec3f(0.2627, 0.678, 0.0593);  // Rec. 2020
+const CAMERA_SATURATION = 1.08;  // Cameras' JPEGs are a little richer than the scene.
 
 fn largest(rgb: vec3f) -> f32 {
     return max(rgb.r, max(rgb.g, rgb.b));
@@ -47,7 +48,7 @@ fn saturate_colour(rgb: vec3f) -> vec3f {
     // Skin is orange, and shows too much saturation first.
     let skin = ease(6.0 * min(rgb.r - rgb.g, rgb.g - rgb.b) / max(rgb.r, 1e-9));
     let vibrance = 1.0 + u.vibrance * dullness * (1.0 - 0.6 * skin);
-    return grey + (rgb - grey) * vibrance * (1.0 + u.saturation) * u.colourful;
+    return grey + (rgb - grey) * vibrance * CAMERA_SATURATION * (1.0 + u.saturation) * u.colourful;
 }
 
 // Draws colours from near and beyond the gamut's edge inside it, keeping their hue and their order.

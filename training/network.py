@@ -63,7 +63,7 @@ class Network(nn.Module):
         self.architecture = architecture
         self.packing = packing = PACKINGS[architecture.pattern]()
         self.wide_box, self.box = Box(5), Box(3)
-        self.body = UNet(architecture, packing.feature_count, len(packing.plane_colours), 3 * packing.block**2)
+        self.body = UNet(architecture, packing.feature_count, len(packing.plane_colours), packing.output_count)
         self.shrink = 2 ** (len(architecture.widths) - 1)
 
     @property
@@ -109,6 +109,7 @@ class Network(nn.Module):
         coarse_features = self._coarse_band(y, unit, levels[-1])
         with low_precision:
             residual = self.body.decode(levels, coarse_features).float()
+        residual = self.packing.residual(residual)
 
         y = self.packing.interpolate(centre(y, residual, margin=1)) + residual * centre(unit, residual)
         return (y * y - pedestal) * (1 / balance).repeat(1, self.packing.block**2, 1, 1)

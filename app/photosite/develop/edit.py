@@ -4,6 +4,7 @@ Each line below is the one declaration of an adjustment. Its widget, sidecar fie
 uniform and place in Copy Settings all follow from it.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypeVar
 
@@ -50,8 +51,8 @@ class Edit:
     monochrome: bool = _(False, Switch(COLOUR, "Black and white", "Leave out the colour"))
 
     sharpening: float = _(35, Slider(DETAIL, "Sharpening", "Judge it at 100%", 0, 150))
-    luminance_smoothing: float = _(0, Slider(DETAIL, "Luminance noise", "Classical noise reduction", 0, 100))
-    colour_smoothing: float = _(0, Slider(DETAIL, "Colour noise", "Classical noise reduction", 0, 100))
+    luminance_smoothing: float = _(0, Slider(DETAIL, "Luma noise", "Smooths grain, without the network", 0, 100))
+    colour_smoothing: float = _(0, Slider(DETAIL, "Colour noise", "Smooths blotches, without the network", 0, 100))
 
     crop: tuple[Point, ...] = _(DIAGONAL, Corners(CROP, "Crop", "Two corners, as shares of the straightened picture"))
     angle: float = _(0, Slider(CROP, "Straighten", "Degrees clockwise", -45, 45, 0.05, "°"))
@@ -77,3 +78,12 @@ class Edit:
 
 
 CONTROLS: dict[str, Control] = {declared.name: declared.metadata["control"] for declared in fields(Edit)}
+
+
+def format_values(values: Mapping[str, Any]) -> dict[str, str | None]:
+    return {name: None if value is None else CONTROLS[name].format(value) for name, value in values.items()}
+
+
+def parse_values(texts: Mapping[str, str | None]) -> dict[str, Any]:
+    defaults = vars(Edit())
+    return {name: defaults[name] if text is None else CONTROLS[name].parse(text) for name, text in texts.items()}

@@ -27,11 +27,11 @@ def _rotation(degrees: float) -> np.ndarray:
     return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Geometry:
     width: int
     height: int
-    sensor_from_picture: np.ndarray
+    sensor_from_picture: tuple[tuple[float, ...], ...]
 
     @staticmethod
     def of(sensor_crop: Rect, orientation: int, edit: Edit) -> "Geometry":
@@ -48,18 +48,33 @@ class Geometry:
         (left, top), (right, bottom) = ((round(x * width), round(y * height)) for x, y in edit.crop)
         left, top = min(left, width - 1), min(top, height - 1)
         matrix = matrix @ _rotation(-edit.angle) @ translation(left - width / 2, top - height / 2)
-        return Geometry(max(1, right - left), max(1, bottom - top), matrix)
+        return Geometry(max(1, right - left), max(1, bottom - top), tuple(map(tuple, matrix.tolist())))
 
     def frame(self, scale: float = 1) -> Rect:
         return Rect(0, 0, max(1, round(self.width * scale)), max(1, round(self.height * scale)))
 
     def sensor_from_view(self, scale: float, region: Rect) -> np.ndarray:
-        return self.sensor_from_picture @ scaling(1 / scale, 1 / scale) @ translation(region.left, region.top)
+        picture_from_view = scaling(1 / scale, 1 / scale) @ translation(region.left, region.top)
+        return np.array(self.sensor_from_picture) @ picture_from_view
 
     def sensor_bounds(self, scale: float, region: Rect) -> Rect:
         corners = [(x, y, 1) for x in (0, region.width) for y in (0, region.height)]
         xs, ys, _ = self.sensor_from_view(scale, region) @ np.transpose(corners)
         return Rect.between(math.floor(xs.min()), math.floor(ys.min()), math.ceil(xs.max()), math.ceil(ys.max()))
+
+
+@dataclass(frozen=True)
+class View:
+    """A region of the picture at a scale of at most 1, in scaled pixels."""
+
+    geometry: Geometry
+    scale: float
+    region: Rect
+
+    @staticmethod
+    def whole(geometry: Geometry, long_edge: int | None = None) -> "View":
+        scale = min(1, long_edge / max(geometry.width, geometry.height)) if long_edge else 1
+        return View(geometry, scale, geometry.frame(scale))
 
 
 def turned(edit: Edit, clockwise: bool) -> Edit:

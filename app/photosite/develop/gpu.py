@@ -4,6 +4,7 @@ Its textures and uniforms are declared nowhere but in the call that runs it: the
 A bool or an int becomes a constant in capitals, so that what is switched off costs nothing.
 """
 
+import os
 import re
 import threading
 from collections.abc import Mapping
@@ -44,6 +45,9 @@ class Gpu:
     """A graphics adapter, or Mesa's software one. Any thread may call it."""
 
     def __init__(self) -> None:
+        if "XDG_RUNTIME_DIR" not in os.environ:
+            # With no desktop, Mesa's device chooser has nothing to choose by, and complains.
+            os.environ.setdefault("NODEVICE_SELECT", "1")
         try:
             adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")
             self._device = adapter.request_device_sync()

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from photosite.colorimetry import kelvin_from_xy
 from photosite.develop.colour import CameraProfile
 from photosite.develop.edit import Edit
 from photosite.develop.geometry import Geometry
 from photosite.develop.lens import Lens, find_lens, resample_grid
+from photosite.learned.manifest import models_for
 from photosite.noise.model import NoiseModel
 from photosite.noise.sources import find_noise
 from photosite.raw.capture import Decoded, Description
@@ -17,6 +19,8 @@ from photosite.raw.defects import repair_defects
 from photosite.raw.levels import normalise
 from photosite.raw.metadata import Metadata
 from photosite.raw.mosaic import Mosaic
+from photosite.raw.pattern import name_of
+from photosite.rect import Rect
 
 OVERVIEW_SIDE = 400
 
@@ -51,6 +55,16 @@ class Photo:
     def lens(self) -> Lens:
         return find_lens(self.description, self.metadata, self.mosaic.frame)
 
+    @property
+    def why_not_learned(self) -> str:
+        """Empty if the network can take the photo."""
+        if self.mosaic.pattern is None:
+            kind = "monochrome" if self.mosaic.samples.shape[2] == 1 else "already demosaiced"
+            return f"This file is {kind}, so the network has no mosaic to work on."
+        if not models_for(self.mosaic.pattern):
+            return f"There is no model for this sensor's pattern ({name_of(self.mosaic.pattern)})."
+        return ""
+
     @cached_property
     def can_saturate(self) -> bool:
         """False for a merged HDR file, whose highlights go on above white."""
@@ -73,6 +87,21 @@ class Photo:
         if flat_field is None or vignetting is None:
             return vignetting if flat_field is None else flat_field
         return flat_field * resample_grid(vignetting, *flat_field.shape[:2])
+
+    def grey_balance(self, area: Rect) -> dict[str, float] | None:
+        """The temperature and tint that make an area of the sensor grey; None if it is too dark or blown."""
+        step = max(1, max(area.width, area.height) // 400)
+        rgb = self.mosaic.binned(area.grown(4), step).reshape(-1, 3)
+        usable = rgb[rgb.max(1) < 0.98]
+        if len(usable) < len(rgb) / 2 or usable.mean(0).min() < 1e-4:
+            return None
+        neutral, shading = usable.mean(0), self.shading(correct_lens=False)
+        if shading is not None:
+            frame = self.mosaic.frame
+            down, across = (area.top + area.bottom) / frame.height / 2, (area.left + area.right) / frame.width / 2
+            neutral *= shading[round(down * (len(shading) - 1)), round(across * (shading.shape[1] - 1))]
+        kelvin, tint = kelvin_from_xy(self.profile.white_of(neutral))
+        return {"temperature": round(min(25000, max(2000, kelvin)), -1), "tint": round(min(150, max(-150, tint)))}
 
     def geometry(self, edit: Edit) -> Geometry:
         return Geometry.of(self.description.crop, self.description.orientation, edit)

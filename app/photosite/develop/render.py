@@ -10,7 +10,7 @@ from photosite.colorimetry import SRGB, RgbSpace
 from photosite.develop import tone
 from photosite.develop.colour import output_from_working
 from photosite.develop.edit import COLOUR, DETAIL, DIAGONAL, LENS, LIGHT, Edit
-from photosite.develop.geometry import Geometry
+from photosite.develop.geometry import View
 from photosite.develop.gpu import Texture, Values
 from photosite.develop.layers import Layer
 from photosite.develop.scene import Scene
@@ -21,15 +21,6 @@ SMOOTHING_STEPS = (1, 2, 4, 8)
 # How much of the noise is left for each level of smoothing to find.
 SMOOTHING_VARIANCES = (1, 0.25, 0.08, 0.025)
 LENS_GRIDS = ("shading", "distortion", "lateral_colour")
-
-
-@dataclass(frozen=True)
-class View:
-    """A region of the picture at a scale of at most 1, in scaled pixels."""
-
-    geometry: Geometry
-    scale: float
-    region: Rect
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from photosite.export.settings import ExportSettings
 from photosite.raw.files import SUFFIXES
 from photosite.raw.isolation import Decoder
 from photosite.store.atomic import sweep_abandoned, write_atomically
-from photosite.store.sidecar import Sidecar, read_sidecar
+from photosite.store.document import Document
+from photosite.store.sidecar import Sidecar
 
 IS_EXPORT = "photosite.raw.exif:is_photosite_export"
 
@@ -106,7 +107,7 @@ class Batch:
                 on_progress(index + 1)
 
     def _open(self, decoder: Decoder, raw: Path) -> "tuple[Photo, Sidecar]":
-        sidecar = self.sidecars.get(raw) or read_sidecar(raw)
+        sidecar = self.sidecars.get(raw) or Document(raw).checked()
         sidecar = replace(sidecar, edit=sidecar.edit.changed(**self.overrides))
         decoded = decoder.decode(raw)
         from photosite.develop.photo import Photo

@@ -10,10 +10,10 @@ import numpy as np
 from photosite.colorimetry import OUTPUT_SPACES
 from photosite.develop.demosaic import inference_for
 from photosite.develop.edit import Edit
-from photosite.develop.geometry import Geometry
+from photosite.develop.geometry import Geometry, View
 from photosite.develop.gpu import Gpu
 from photosite.develop.photo import Photo
-from photosite.develop.render import Output, Renderer, View
+from photosite.develop.render import Output, Renderer
 from photosite.develop.scene import Scene
 from photosite.export import writers
 from photosite.export.settings import ExportSettings
@@ -42,9 +42,9 @@ class Exporter:
         renderer = Renderer(Scene(self._gpu, photo, untouched=in_camera_rgb))
         if in_camera_rgb:
             edit = edit.changed(angle=0)
-            view = _fitted(Geometry.of(photo.mosaic.frame, 1, Edit()), None)
+            view = View.whole(Geometry.of(photo.mosaic.frame, 1, Edit()))
         else:
-            view = _fitted(photo.geometry(edit), settings.long_edge)
+            view = View.whole(photo.geometry(edit), settings.long_edge)
         self._infer(renderer, edit, view, on_progress)
         encode = self._render(renderer, edit, view)
         srgb = not in_camera_rgb and settings.space == "srgb"
@@ -90,7 +90,7 @@ class Exporter:
             renderer.render(edit, tile, Output(None), rgb)
             pixels[tile.region.slices] = writers.dng_counts(photo, rgb, tile.region)
         # A DNG's preview lies as the sensor does, and its reader turns it.
-        small = _fitted(Geometry.of(photo.description.crop, 1, Edit()), DNG_PREVIEW_SIDE)
+        small = View.whole(Geometry.of(photo.description.crop, 1, Edit()), DNG_PREVIEW_SIDE)
         preview = self._pixels(renderer, Edit(learned=edit.learned), small, Output(), "uint8")
         return lambda: writers.linear_dng(photo, pixels, preview)
 
@@ -110,8 +110,3 @@ class Exporter:
     def _check_cancelled(self) -> None:
         if self._cancelled.is_set():
             raise CancelledError
-
-
-def _fitted(geometry: Geometry, long_edge: int | None) -> View:
-    scale = min(1, long_edge / max(geometry.width, geometry.height)) if long_edge else 1
-    return View(geometry, scale, geometry.frame(scale))

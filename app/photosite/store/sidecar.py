@@ -37,12 +37,12 @@ def sidecar_path(raw: Path) -> Path:
 
 
 def read_sidecar(raw: Path) -> Sidecar:
-    document = Document(sidecar_path(raw))
+    document = _Xmp(sidecar_path(raw))
     rating = document.rating()
     if rating is None:
         # Lightroom and Bridge name theirs IMG.xmp. It is not ours, so its faults are not ours to report.
         try:
-            rating = Document(raw.with_suffix(".xmp")).rating()
+            rating = _Xmp(raw.with_suffix(".xmp")).rating()
         except PhotositeError:
             rating = None
     return Sidecar(document.edit(), rating or 0)
@@ -50,10 +50,10 @@ def read_sidecar(raw: Path) -> Sidecar:
 
 def update_sidecar(raw: Path, changes: Mapping[str, Any], rating: int | None = None) -> Edit:
     """Changes only what is given, in the file as it is now, and returns the edit that results."""
-    return Document(sidecar_path(raw)).update(changes, rating)
+    return _Xmp(sidecar_path(raw)).update(changes, rating)
 
 
-class Document:
+class _Xmp:
     def __init__(self, path: Path) -> None:
         self._path = path
         try:

@@ -1,0 +1,58 @@
+"""The small picture that a camera or converter has left in a raw."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import rawpy
+import tifffile
+from PIL import Image
+
+from photosite.raw import dng
+from photosite.raw.decode import decode
+from photosite.raw.levels import normalise
+from photosite.raw.libraw import ORIENTATION_FROM_FLIP
+
+SIDE = 320
+TRANSPOSITIONS = dict(zip(range(2, 9), (Image.Transpose(code) for code in (0, 3, 1, 5, 4, 6, 2)), strict=True))
+
+
+def thumbnail(path: Path) -> np.ndarray:
+    """Upright 8-bit RGB. It reads no more of the file than it must."""
+    with path.open("rb") as file:
+        is_dng = dng.is_dng(file.read(65536)) or path.suffix.lower() == ".dng"
+    image, orientation = (_from_dng(path) if is_dng else _from_libraw(path)) or _from_samples(path)
+    image.thumbnail((SIDE, SIDE))
+    if orientation in TRANSPOSITIONS:
+        image = image.transpose(TRANSPOSITIONS[orientation])
+    return np.asarray(image.convert("RGB"))
+
+
+def _from_dng(path: Path) -> tuple[Image.Image, int] | None:
+    with tifffile.TiffFile(path) as file:
+        page = file.pages.first
+        if page.subfiletype != 1 or page.photometric in dng.RAW_KINDS or page.dtype != np.uint8:
+            return None
+        return Image.fromarray(page.asarray()), int(page.tags.valueof("Orientation", 1))
+
+
+def _from_libraw(path: Path) -> tuple[Image.Image, int] | None:
+    with rawpy.RawPy() as raw:
+        try:
+            raw.open_file(str(path))
+            embedded = raw.extract_thumb()
+        except (rawpy.LibRawError, UnicodeError):
+            return None
+        data = embedded.data
+        image = Image.open(io.BytesIO(data)) if isinstance(data, bytes) else Image.fromarray(data)
+        return image, ORIENTATION_FROM_FLIP[raw.sizes.flip]
+
+
+def _from_samples(path: Path) -> tuple[Image.Image, int]:
+    """For a file without one: a rough look, enough to tell which photo it is."""
+    capture = decode(path).capture
+    mosaic, colour = normalise(capture)[0], capture.description.colour
+    rgb = mosaic.binned(mosaic.frame, max(1, mosaic.frame.width // mosaic.period // (2 * SIDE)))
+    neutral = rgb.mean((0, 1)).clip(1e-6) if colour.neutral is None else colour.neutral
+    linear = (rgb * (2 * neutral[1] / neutral)).clip(0, 1)
+    return Image.fromarray((255 * linear**0.45).astype(np.uint8)), capture.description.orientation

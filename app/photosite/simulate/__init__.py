@@ -1,0 +1,1 @@
+"""A simulated camera, for the sample photo, tests and benchmarks."""
