@@ -18,14 +18,16 @@ fn ease(t: f32) -> f32 {
     return clamped * clamped * (3.0 - 2.0 * clamped);
 }
 
-fn green_at(site: vec2i, x: i32, y: i32) -> f32 {
-    return textureLoad(source, site + vec2i(x, y), 0).g;
+// The plain sum of the channels is the least noisy measure of light, whatever its colour.
+fn light_at(site: vec2i, x: i32, y: i32) -> f32 {
+    return dot(textureLoad(source, site + vec2i(x, y), 0).rgb, vec3f(1.0));
 }
 
 // An unsharp mask that scales all channels alike, so that colours stay, and levels off at strong edges.
 fn sharpen(camera: vec3f, site: vec2i) -> vec3f {
-    let around = (green_at(site, -1, 0) + green_at(site, 1, 0) + green_at(site, 0, -1) + green_at(site, 0, 1)) / 4.0;
-    let detail = 2.0 * u.sharpening * (camera.g - around) / (abs(camera.g + around) / 2.0 + 0.004);
+    let around = (light_at(site, -1, 0) + light_at(site, 1, 0) + light_at(site, 0, -1) + light_at(site, 0, 1)) / 4.0;
+    let own = dot(camera, vec3f(1.0));
+    let detail = 2.0 * u.sharpening * (own - around) / (abs(own + around) / 2.0 + 0.008);
     return camera * (1.0 + detail / (1.0 + 2.5 * abs(detail)));
 }
 

@@ -13,10 +13,11 @@ VALIDATION_CROPS = 128
 BORDER = 12
 
 
-def displayed(camera_rgb: Tensor, display_from_camera: Tensor) -> Tensor:
-    """Unclipped, so that an error below black still counts and shadows stay unbiased."""
+def displayed(camera_rgb: Tensor, display_from_camera: Tensor, toe: float = 0.0031308) -> Tensor:
+    """Straight below `toe` and unclipped, so that an error below black still counts and shadows stay unbiased."""
     linear = (camera_rgb.flatten(1, 2) @ display_from_camera.mT).view(camera_rgb.shape)
-    return torch.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear.clamp(min=0.0031308) ** (1 / 2.4) - 0.055)
+    slope = 1.055 / 2.4 * toe ** (1 / 2.4 - 1)
+    return 1.055 * linear.clamp(min=toe) ** (1 / 2.4) - 0.055 + slope * (linear - toe).clamp(max=0)
 
 
 @torch.no_grad()

@@ -85,7 +85,7 @@ class XTransPacking(Packing):
         return outputs[:, :27] + torch.stack([red_less_blue, 0 * red_less_blue, -red_less_blue], 2).flatten(1, 2)
 
     def _kernel(self, parity: int) -> Tensor:
-        """Normalised convolution of green, and of the other colours' differences from it, for the middle of 3×3 blocks."""
+        """Normalised convolution of green and of the colours' differences from it, for the middle of 3×3 blocks."""
         y, x = np.indices((9, 9)).reshape(2, -1)
         colours = self.pattern[(y + 3 * parity) % 6, x % 6]
         distances = (y[:, None] - y) ** 2 + (x[:, None] - x) ** 2

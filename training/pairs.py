@@ -7,10 +7,11 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
+from photosite.simulate.sensor import BALANCE, CAMERA_FROM_SRGB, Sensor
 from training.scenes import DRAWN_SCENES
 
 DRAWN_SHARE = 0.09
-TYPICAL_CAMERA_FROM_SRGB = np.array([[0.64, 0.29, 0.07], [0.11, 0.71, 0.18], [0.03, 0.27, 0.70]])
+TYPICAL_CAMERA_FROM_SRGB = CAMERA_FROM_SRGB * BALANCE[:, None]
 _codes = np.arange(256, dtype=np.float32) / 255
 LINEAR_FROM_CODE = np.where(_codes <= 0.04045, _codes / 12.92, ((_codes + 0.055) / 1.055) ** 2.4)
 
@@ -49,6 +50,9 @@ def training_pair(crops: list[np.ndarray], side: int, pattern: np.ndarray, rng: 
     exposure = 2.0**stops
     light = scene @ (camera_from_scene * exposure / balance[:, None]).T.astype(np.float32)
 
+    if rng.random() < 0.06:
+        light = _with_lateral_colour(light, rng)
+
     # The gain is drawn as it looks after the push: from ISO 50 to 102400 on full frame.
     gain = max(min(exposure, 1) * 10 ** rng.triangular(-5.7, -2.8, -1.5), 2e-6)
     read = np.hypot(gain * rng.uniform(1, 3.5), 10 ** rng.uniform(-4.4, -3.3))
@@ -66,12 +70,11 @@ def training_pair(crops: list[np.ndarray], side: int, pattern: np.ndarray, rng: 
 
 def validation_pair(crop: np.ndarray, iso: int, pattern: np.ndarray, rng: Generator) -> Pair:
     """A fixed full-frame camera with plain shot and read noise."""
-    balance, exposure, gain = np.array([2.1, 1, 1.5]), 0.7, iso * 1.3e-7
-    read = np.hypot(2 * gain, 2.5e-4)
-    camera_from_scene = TYPICAL_CAMERA_FROM_SRGB * exposure / balance[:, None]
+    gain, read = Sensor(iso).gain, Sensor(iso).read_variance ** 0.5
+    camera_from_scene = CAMERA_FROM_SRGB * 0.7
     light = LINEAR_FROM_CODE[crop] @ camera_from_scene.T
     noisy = rng.normal(rng.poisson(_sample(light, pattern) / gain) * gain, read)
-    return _pair(np.minimum(noisy, 1), balance, gain, read**2, light, np.linalg.inv(camera_from_scene))
+    return _pair(np.minimum(noisy, 1), BALANCE, gain, read**2, light, np.linalg.inv(camera_from_scene))
 
 
 def _random_scene(crops: list[np.ndarray], side: int, rng: Generator) -> np.ndarray:
@@ -81,12 +84,34 @@ def _random_scene(crops: list[np.ndarray], side: int, rng: Generator) -> np.ndar
         crop = crops[rng.integers(len(crops))]
         top, left = rng.integers(0, len(crop) - side - 1, 2)
         scene = LINEAR_FROM_CODE[crop[top : top + side + 2, left : left + side + 2]]
+        if rng.random() < 0.35:
+            scene = _with_softer_colour(scene, rng)
         if rng.random() < 0.15:  # coloured light
             scene = scene * (1 - 0.97 * rng.random(3) * rng.permutation([0, 1, 1])).astype(np.float32)
     scene = np.rot90(scene, int(rng.integers(4)))[:: rng.choice([-1, 1])]
     spill = float(rng.uniform(0, 0.25)) if rng.random() < 0.35 else 0.0  # a lens blur of up to σ = 0.7 px
     scene = scene[1:-1] * (1 - 2 * spill) + (scene[2:] + scene[:-2]) * spill
     return scene[:, 1:-1] * (1 - 2 * spill) + (scene[:, 2:] + scene[:, :-2]) * spill
+
+
+def _with_softer_colour(scene: np.ndarray, rng: Generator) -> np.ndarray:
+    """A reduced photo has more colour detail from pixel to pixel than a lens usually delivers."""
+    root = np.sqrt(scene)
+    grey = (root @ np.array([0.3, 0.59, 0.11], np.float32))[..., None]
+    colour = (root - grey) * float(rng.uniform(0.5, 1))
+    for _ in range(rng.integers(1, 3)):
+        colour[1:-1] = (colour[:-2] + colour[1:-1] + colour[2:]) / 3
+        colour[:, 1:-1] = (colour[:, :-2] + colour[:, 1:-1] + colour[:, 2:]) / 3
+    return (grey + colour).clip(0) ** 2
+
+
+def _with_lateral_colour(light: np.ndarray, rng: Generator) -> np.ndarray:
+    """Shifts red and blue by up to half a pixel, as a lens does away from its centre."""
+    for channel in (0, 2):
+        plane, share = light[..., channel].T if rng.random() < 0.5 else light[..., channel], rng.uniform(0, 0.5)
+        plane = plane[:: rng.choice([-1, 1])]
+        plane[1:] += share * (plane[:-1] - plane[1:])
+    return light
 
 
 def _sample(light: np.ndarray, pattern: np.ndarray) -> np.ndarray:

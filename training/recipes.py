@@ -24,6 +24,6 @@ class Recipe:
 
 RECIPES = {
     "fast": Recipe(Architecture((32, 48, 64), (0, 1, 1), (1, 1)), steps=25_000),
-    "balanced": Recipe(Architecture((48, 64, 96), (0, 1, 2), (2, 1)), steps=85_000),
-    "xtrans": Recipe(Architecture((64, 80, 96), (0, 1, 1), (2, 1), "xtrans"), steps=55_000, inner_rate=0.002),
+    "balanced": Recipe(Architecture((48, 64, 96), (0, 1, 2), (2, 1)), steps=78_000),
+    "xtrans": Recipe(Architecture((64, 80, 96), (0, 1, 1), (2, 1), "xtrans"), steps=45_000, inner_rate=0.002),
 }

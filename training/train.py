@@ -21,6 +21,8 @@ WARM_UP_STEPS = 100
 DECAY_SHARE = 0.9
 # Errors under about 44 dB count for less and less, or easy flat crops would drown the gradient.
 ERROR_FLOOR = 4e-5
+# sRGB's own toe is so steep that a few black pixels would make the gradient noisy.
+LOSS_TOE = 0.012
 
 
 def train(run: Checkpoint, store: Path, path: Path) -> None:
@@ -61,7 +63,8 @@ def train(run: Checkpoint, store: Path, path: Path) -> None:
 
 def _loss(result: Tensor, batch: Pair) -> Tensor:
     """The mean of log MSE, which weighs every ISO alike."""
-    error = displayed(result, batch.display_from_camera) - displayed(batch.truth, batch.display_from_camera)
+    matrix = batch.display_from_camera
+    error = displayed(result, matrix, LOSS_TOE) - displayed(batch.truth, matrix, LOSS_TOE)
     return (error[:, 3:-3, 3:-3].square().mean((1, 2, 3)) + ERROR_FLOOR).log().mean()
 
 

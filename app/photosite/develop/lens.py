@@ -45,7 +45,8 @@ def _database() -> lensfunpy.Database:
 def _match(metadata: Metadata) -> tuple[lensfunpy.Camera, lensfunpy.Lens] | None:
     if not (metadata.make and metadata.model and metadata.focal_length_mm):
         return None
-    for camera in _database().find_cameras(metadata.make, metadata.model)[:1]:
+    for body in _database().find_cameras(metadata.make, metadata.model)[:1]:
+        camera = _as_shot(body, metadata)
         # lensfun names the mount of a fixed lens in lower case.
         if camera.mount[:1].islower():
             lenses = [lens for lens in _database().lenses if camera.mount in lens.mounts]
@@ -63,7 +64,7 @@ def _from_lensfun(metadata: Metadata, frame: Rect, optics: Optics) -> Lens:
         return Lens("", optics)
     camera, lens = match
     columns, rows = GRID_COLUMNS, max(2, round((GRID_COLUMNS - 1) * frame.height / frame.width) + 1)
-    modifier = lensfunpy.Modifier(lens, _crop_factor(metadata, camera), columns, rows)
+    modifier = lensfunpy.Modifier(lens, camera.crop_factor, columns, rows)
     flags = lensfunpy.ModifyFlags.TCA | lensfunpy.ModifyFlags.DISTORTION
     if metadata.f_number and optics.flat_field is None:
         flags |= lensfunpy.ModifyFlags.VIGNETTING
@@ -85,10 +86,13 @@ def _from_lensfun(metadata: Metadata, frame: Rect, optics: Optics) -> Lens:
     return Lens(lens.model, optics)
 
 
-def _crop_factor(metadata: Metadata, camera: lensfunpy.Camera) -> float:
-    """The body's, unless it was shooting with a part of its sensor."""
-    stated = metadata.equivalent_focal_length_mm / metadata.focal_length_mm
-    return stated if 1.15 < stated / camera.crop_factor < 2.2 else camera.crop_factor
+def _as_shot(body: lensfunpy.Camera, metadata: Metadata) -> lensfunpy.Camera:
+    """The body; or, if it was using only the middle of its sensor, a sibling whose sensor is that size."""
+    crop_factor = metadata.equivalent_focal_length_mm / metadata.focal_length_mm
+    if not 1.15 < crop_factor / body.crop_factor < 2.2:
+        return body
+    siblings = [camera for camera in _database().cameras if camera.mount == body.mount]
+    return min(siblings, key=lambda camera: abs(camera.crop_factor - crop_factor))
 
 
 def _filling(displacement: np.ndarray, frame: Rect) -> np.ndarray:

@@ -14,13 +14,13 @@ from photosite.noise.model import NoiseModel
 from photosite.raw.mosaic import Mosaic
 from photosite.raw.pattern import repeated
 
-SIDE = 6
-MOST_PATCHES = 50_000
+SIDE = 8
+MOST_PATCHES = 40_000
 LEAST_PATCHES = 64
-PATCHES_PER_LEVEL = 3000
-QUIET_COMPONENTS = 10
+PATCHES_PER_LEVEL = 2500
+QUIET_COMPONENTS = 4
 # A patch is flat if its loud components hold no more than this times the noise; failing that, the flattest will do.
-FLAT_ENERGY = 1.4
+FLAT_ENERGY = 1.3
 LEAST_FLAT_SHARE = 0.15
 FIRST_GUESS = NoiseModel("estimate", 1e-4, 1e-6)
 NOISELESS = NoiseModel("estimate", 1e-7, 1e-10)

@@ -14,7 +14,7 @@ from photosite.raw.mosaic import Mosaic
 MOST_ABOVE_ESTIMATE = 100
 MOST_BELOW_ESTIMATE = 30
 # No sensor fills up with fewer than ten electrons, or holds more than a few million.
-BELIEVABLE_GAINS = (2e-7, 0.1)
+BELIEVABLE_GAINS = (1e-7, 0.1)
 MOST_READ_VARIANCE = 0.02
 NOTICEABLE_VARIANCE = 3e-5
 TYPICAL_LEVEL = 0.1
@@ -24,6 +24,8 @@ def find_noise(
     mosaic: Mosaic, metadata: Metadata, profile: tuple[float, float] | None, masked_variance: float | None
 ) -> tuple[NoiseModel, list[str]]:
     """The noise model, and notices about any source that had to be passed over."""
+    if mosaic.pattern is None:  # A demosaic has changed the noise that a table or a profile describes.
+        return estimate_noise(mosaic), []
     notices = []
     try:
         if tabled := look_up(metadata):

@@ -41,11 +41,11 @@ def read_metadata(data: bytes) -> Metadata:
     lens = exiv2.lensName(tags)
     lens_model = text(find("Exif.Photo.LensModel"))
     iso = exiv2.isoSpeed(tags)
-    iso_text = iso._print(tags) if iso else ""  # Makers' notes hold a code; printing decodes it.
+    iso_text = iso.print(tags) if iso else ""  # Makers' notes hold a code; printing decodes it.
     return Metadata(
         make=text(exiv2.make(tags)),
         model=text(exiv2.model(tags)),
-        lens=lens_model or (lens._print(tags) if lens else ""),
+        lens=lens_model or (lens.print(tags) if lens else ""),
         taken=text(exiv2.dateTimeOriginal(tags)),
         iso=int(iso_text) if iso_text.isdecimal() else 0,
         exposure_s=number(exiv2.exposureTime(tags)),

@@ -79,8 +79,10 @@ def _white_level(counts: np.ndarray, black: float, stated: float) -> float:
     if not black + LOWEST_PILE * (stated - black) < top < stated - width:
         return stated
     piled, beneath = tally[top - width : top + width + 1].sum(), tally[max(0, top - 9 * width) : top - width].sum()
-    unclipped = rows[:, 12:] < top - width
-    noisy = unclipped.any() and (rows[:, 12:] != rows[:, :-12])[unclipped].mean() > 0.5
-    if piled < max(least_pile, 2 * beneath) or not noisy:
+    if piled < max(least_pile, 2 * beneath):
+        return stated
+    # In a computed picture nothing has noise, and a pile proves nothing.
+    twist = np.diff(rows[:, 12:].astype(int) - rows[:, :-12], axis=0)[rows[1:, 12:] < top - width]
+    if not twist.size or np.median(abs(twist)) < 2:
         return stated
     return top - width + int(np.argmax(tally[top - width : top + 1] >= piled / (8 * width)))

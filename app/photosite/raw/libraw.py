@@ -15,9 +15,21 @@ ORIENTATION_FROM_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
 TYPICAL_BASELINE_EV = 0.5
 D65_KELVIN = 6504
 WAY_OUT = "If it is from a new camera, or is a Nikon High Efficiency NEF, convert it to DNG first"
+CUT_SHORT = "it is cut short, damaged or not a raw file"
 
 
 def read(data: bytes) -> Capture:
+    capture = _unpack(data)
+    # Past the end of a file, some of LibRaw's decoders silently repeat their last row. So does a blown sky, but only
+    # a picture that was cut off changes when more bytes follow.
+    if np.array_equal(capture.counts[-1], capture.counts[-3]):
+        padding = np.random.default_rng(0).bytes(2**20)
+        if not np.array_equal(capture.counts, _unpack(data + padding).counts):
+            raise PhotositeError(CUT_SHORT)
+    return capture
+
+
+def _unpack(data: bytes) -> Capture:
     try:
         with rawpy.RawPy() as raw:
             raw.open_buffer(io.BytesIO(data))
@@ -29,7 +41,7 @@ def read(data: bytes) -> Capture:
     except rawpy.LibRawTooBigError as error:
         raise PhotositeError("it claims to be larger than any sensor") from error
     except rawpy.LibRawError as error:
-        raise PhotositeError("it is cut short, damaged or not a raw file") from error
+        raise PhotositeError(CUT_SHORT) from error
 
 
 def _is_plain_mosaic(raw: rawpy.RawPy) -> bool:

@@ -1,7 +1,7 @@
 """A photo's edit and rating, in XMP beside it. Whatever else the file holds is left as it is."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,7 @@ EMPTY = f'<x:xmpmeta xmlns:x="adobe:ns:meta/">\n <rdf:RDF xmlns:rdf="{RDF}">\n <
 
 @dataclass(frozen=True)
 class Sidecar:
-    edit: Edit = Edit()
+    edit: Edit = field(default_factory=Edit)
     rating: int = 0
 
 

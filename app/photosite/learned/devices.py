@@ -1,0 +1,2 @@
+def device_choices() -> dict[str, str]:
+    return {}

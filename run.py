@@ -1,0 +1,78 @@
+#!/usr/bin/env python3
+"""Sets Photosite up in .venv beside this file, and starts it. With --test, runs the checks and the tests instead."""
+
+import ctypes.util
+import hashlib
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
+# What Qt and wgpu need of a Linux system, and the Debian package of each.
+LIBRARIES = {
+    "dbus-1": "libdbus-1-3",
+    "EGL": "libegl1",
+    "fontconfig": "libfontconfig1",
+    "GL": "libgl1",
+    "glib-2.0": "libglib2.0-0",
+    "vulkan": "libvulkan1",
+    "vulkan_lvp": "mesa-vulkan-drivers",
+    "wayland-cursor": "libwayland-cursor0",
+    "xcb-cursor": "libxcb-cursor0",
+    "xcb-icccm": "libxcb-icccm4",
+    "xcb-keysyms": "libxcb-keysyms1",
+    "xcb-shape": "libxcb-shape0",
+    "xkbcommon-x11": "libxkbcommon-x11-0",
+}
+CHECKS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"], ["pytest"])
+
+
+def install_system_libraries() -> None:
+    missing = [package for library, package in LIBRARIES.items() if not ctypes.util.find_library(library)]
+    if not importlib.util.find_spec("ensurepip"):
+        missing.append("python3-venv")
+    if missing and shutil.which("apt-get"):
+        print("Installing system packages:", *missing, flush=True)
+        apt = ["sudo"] * (os.geteuid() != 0) + ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
+        subprocess.run([*apt, "update"], check=False)  # One stale source must not stop the rest.
+        subprocess.run([*apt, "install", "--yes", "--no-install-recommends", *missing], check=True)
+    elif missing:
+        print("If Photosite does not start, install what Debian calls:", *missing, file=sys.stderr)
+
+
+def install(extras: str) -> None:
+    """Does nothing, and needs no network, unless the dependencies have changed."""
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + f"{ROOT}{extras}".encode()).hexdigest()
+    stamp = VENV / f"installed-{wanted[:16]}"
+    if stamp.exists():
+        return
+    if sys.platform == "linux":
+        install_system_libraries()
+    venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+    subprocess.run([SCRIPTS / "python", "-m", "pip", "install", "--editable", f".{extras}"], cwd=ROOT, check=True)
+    stamp.touch()
+
+
+def main(arguments: list[str]) -> int:
+    if arguments == ["--test"]:
+        install("[test,training]")
+        return max(subprocess.run([SCRIPTS / tool, *options], cwd=ROOT).returncode != 0 for tool, *options in CHECKS)
+    install("")
+    return subprocess.run([SCRIPTS / "photosite", *arguments]).returncode
+
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("Photosite needs Python 3.11 or later.")
+    try:
+        sys.exit(int(main(sys.argv[1:])))
+    except (subprocess.CalledProcessError, FileNotFoundError) as error:
+        sys.exit(f"Setting up failed: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,82 @@
+"""Scenes, DNGs and short cuts that the tests share."""
+
+import struct
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from photosite import cli
+from photosite.colorimetry import SRGB
+from photosite.develop.demosaic import inference_for
+from photosite.develop.edit import Edit
+from photosite.develop.geometry import View
+from photosite.develop.photo import Photo
+from photosite.develop.render import Output, Renderer
+from photosite.develop.scene import Scene
+from photosite.learned.job import Job
+from photosite.raw.decode import decode
+from photosite.simulate.sensor import CAMERA_FROM_SRGB, Sensor
+
+REAL_RAWS = Path(__file__).parents[2] / "shared" / "raws"
+needs_real_raws = pytest.mark.skipif(
+    not REAL_RAWS.is_dir(), reason="the real camera files in ../shared/raws are absent"
+)
+CLASSICAL = Edit(learned=False, sharpening=0)
+
+
+def flat(colour, height=96, width=120):
+    return np.full((height, width, 3), colour, np.float32)
+
+
+def landscape(height=120, width=168):
+    """Smooth colour with a few edges, and no symmetry."""
+    y, x = np.indices((height, width))
+    across, down = x / width, y / height
+    scene = np.stack([0.05 + 0.3 * across, 0.05 + 0.3 * down, 0.12 + 0.08 * np.sin(7 * across + 3 * down)], -1)
+    scene[(across - 0.3) ** 2 + (down - 0.35) ** 2 < 0.02] *= 0.3
+    scene[(across > 0.6) & (across < 0.8) & (down > 0.55)] *= 1.7
+    return scene.astype(np.float32)
+
+
+def camera_rgb(scene):
+    return scene @ CAMERA_FROM_SRGB.T
+
+
+def shoot(path, scene=None, iso=100, *, pattern=None, seed=0, described=None, **options):
+    sensor = Sensor(iso) if pattern is None else Sensor(iso, pattern)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(sensor.dng(sensor.expose(landscape() if scene is None else scene, seed), described, **options))
+    return path
+
+
+def open_photo(path, **options):
+    return Photo.of(path, decode(path), **options)
+
+
+def render(gpu, photo, edit=CLASSICAL, *, space=SRGB, long_edge=None, sample="uint8"):
+    """The whole picture. With no space, GrainBlend's camera RGB as floats."""
+    scene = Scene(gpu, photo, untouched=space is None)
+    if inference := inference_for(photo, edit):
+        ends = []
+        Job(inference, None, scene.start_learned().put, ends.append, view=photo.mosaic.frame).join()
+        assert ends == [None]
+    view = View.whole(photo.geometry(edit), long_edge)
+    pixels = np.empty((view.region.height, view.region.width, 3), sample if space else np.float32)
+    Renderer(scene).render(edit, view, Output(space), pixels)
+    return pixels.astype(float)
+
+
+def photosite(*words):
+    return cli.main([str(word) for word in words])
+
+
+def decibels(result, truth):
+    return -10 * np.log10(np.mean((result - truth) ** 2) + 1e-20)
+
+
+def opcode_list(number, *opcodes):
+    blob = struct.pack(">I", len(opcodes))
+    for kind, parameters in opcodes:
+        blob += struct.pack(">4I", kind, 0x01030000, 0, len(parameters)) + parameters
+    return f"OpcodeList{number}", "B", len(blob), blob

@@ -1,0 +1,223 @@
+import io
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import exiv2
+import imagecodecs
+import numpy as np
+import pytest
+import rawpy
+import tifffile
+from PIL import ExifTags, Image, ImageCms
+
+from photosite import folders
+from photosite.develop.edit import Edit
+from photosite.export.settings import ExportSettings
+from photosite.export.writers import icc_profile
+from photosite.learned import engine
+from photosite.rect import Rect
+from photosite.store.cache import Cache
+from photosite.store.sidecar import sidecar_path, update_sidecar
+from support import REAL_RAWS, camera_rgb, decibels, landscape, needs_real_raws, open_photo, photosite, render, shoot
+
+
+@pytest.fixture
+def raw(tmp_path):
+    path = shoot(tmp_path / "Füße 写真" / "été {stem} %s.dng", iso=3200, described={"orientation": 6})
+    image = exiv2.ImageFactory.open(data := path.read_bytes())
+    image.readMetadata()
+    tags = image.exifData()
+    tags["Exif.Image.Copyright"] = "Copyright <holder> & heirs"
+    tags["Exif.Photo.DateTimeOriginal"] = "2021:03:04 05:06:07"
+    tags["Exif.Photo.LensModel"] = "Simulated 50mm"
+    tags["Exif.GPSInfo.GPSLatitude"] = "48/1 51/1 30/1"
+    image.writeMetadata()
+    path.write_bytes(data := bytes(image.data()))
+    yield path
+    assert path.read_bytes() == data
+
+
+@pytest.fixture
+def export(tmp_path):
+    def export(raw, *options):
+        folder = tmp_path / "sortie é" / str(len(list(tmp_path.glob("sortie é/*"))))
+        assert photosite("export", raw, "-o", folder, *options) == 0
+        (file,) = folder.iterdir()
+        assert file.stem == raw.stem
+        return file
+
+    return export
+
+
+@pytest.fixture
+def inferences(monkeypatch):
+    tiles, infer = [], engine.infer_tile
+    monkeypatch.setattr(engine, "infer_tile", lambda *arguments: tiles.append(1) or infer(*arguments))
+    return tiles
+
+
+@pytest.mark.parametrize("kind", ["jpeg", "tiff"])
+def test_the_picture_and_its_metadata(raw, export, gpu, kind):
+    edit = update_sidecar(raw, {"strength": 70, "exposure_ev": 0.5}, rating=4)
+    with Image.open(export(raw, "--format", kind)) as image:
+        assert decibels(np.asarray(image) / 255, render(gpu, open_photo(raw), edit) / 255) > (
+            36 if kind == "jpeg" else 50
+        )
+        assert ImageCms.getProfileDescription(io.BytesIO(image.info["icc_profile"])).strip() == "sRGB"
+        tags, names = image.getexif(), ExifTags.Base
+        assert (tags[names.Orientation], tags[names.Model]) == (1, "Simulated Sensor")
+        assert tags[names.Copyright] == "Copyright <holder> & heirs"
+        shot = tags.get_ifd(ExifTags.IFD.Exif)
+        assert (shot[names.DateTimeOriginal], shot[names.LensModel]) == ("2021:03:04 05:06:07", "Simulated 50mm")
+        assert shot[names.ISOSpeedRatings] == 3200
+        assert tags.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSLatitude] == (48, 51, 30)
+        assert b'Rating="4"' in image.info["xmp"]
+
+
+@pytest.mark.parametrize("kind", ["jpeg", "tiff", "dng", "camera-tiff"])
+def test_the_location_can_be_left_out(raw, export, kind):
+    latitude = np.array([48, 1, 51, 1, 30, 1], "<u4")
+    kept, left_out = (export(raw, "--format", kind, *options).read_bytes() for options in ([], ["--no-gps"]))
+    assert latitude.tobytes() in kept or latitude.byteswap().tobytes() in kept
+    assert latitude.tobytes() not in left_out
+    assert latitude.byteswap().tobytes() not in left_out
+
+
+def test_sixteen_bits_are_real(raw, export):
+    deep, shallow = (tifffile.imread(export(raw, "--format", "tiff", "--bits", bits)) for bits in (16, 8))
+    assert (deep.dtype, shallow.dtype) == (np.uint16, np.uint8)
+    assert len(np.unique(deep)) > 10_000
+    assert abs(deep / 257 - shallow).max() < 0.6
+
+
+@pytest.mark.parametrize("space", ["display-p3", "adobe-rgb", "prophoto"])
+def test_every_space_looks_the_same_through_its_profile(raw, export, space):
+    expected = tifffile.imread(export(raw, "--format", "tiff", "--saturation=-40"))
+    with tifffile.TiffFile(export(raw, "--format", "tiff", "--saturation=-40", "--space", space)) as file:
+        pixels, profile = file.asarray(), file.pages[0].iccprofile
+    converted = imagecodecs.cms_transform(pixels, profile, icc_profile("srgb"), colorspace="rgb", outcolorspace="rgb")
+    assert decibels(converted / 65535, expected / 65535) > 48 > decibels(pixels / 65535, expected / 65535)
+
+
+def test_camera_tiff_is_the_whole_sensor_with_nothing_applied(tmp_path, export):
+    raw = shoot(tmp_path / "a.dng", described={"orientation": 8, "crop": Rect(8, 8, 100, 100)})
+    update_sidecar(raw, {"exposure_ev": 2, "angle": 5, "colour_smoothing": 100})
+    pixels = tifffile.imread(export(raw, "--format", "camera-tiff"))
+    assert pixels.dtype == np.float32
+    assert decibels(pixels, camera_rgb(landscape())) > 50
+
+
+def test_a_linear_dng_develops_like_its_original(raw, export, gpu):
+    linear = export(raw, "--format", "dng")
+    assert decibels(render(gpu, open_photo(linear), Edit()) / 255, render(gpu, open_photo(raw), Edit()) / 255) > 55
+
+    def by_libraw(path):
+        with rawpy.imread(io.BytesIO(path.read_bytes())) as file:
+            return file.postprocess(use_camera_wb=True, no_auto_bright=True, adjust_maximum_thr=0)
+
+    assert by_libraw(linear).shape == by_libraw(raw).shape
+    assert by_libraw(linear).mean((0, 1)) == pytest.approx(by_libraw(raw).mean((0, 1)), abs=1)
+    assert open_photo(linear).metadata.lens == "Simulated 50mm"
+
+
+def test_long_edge_and_quality(raw, export):
+    small, large = export(raw, "--long-edge", 84, "--quality", 30), export(raw, "--long-edge", 5000)
+    assert (Image.open(small).size, Image.open(large).size) == ((60, 84), (120, 168))
+    assert small.stat().st_size < export(raw, "--long-edge", 84).stat().st_size
+
+
+def test_the_cache_spares_the_network_and_losing_it_costs_only_time(raw, export, inferences):
+    first = export(raw).read_bytes()
+    export(raw, "--strength", 30)
+    assert export(raw).read_bytes() == first
+    assert len(inferences) == 1
+    Cache.configured().usage()[0].entry.own_files()[0].write_bytes(b"damaged")
+    assert export(raw).read_bytes() == first
+    for options in (["--model", "fast"], ["--noise-level", 150], ["--no-repair"], ["--no-cache"]):
+        export(raw, *options)
+    assert (len(inferences), len(Cache.configured().usage())) == (6, 4)
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(raw, export):
+    folders.user_cache().parent.mkdir()
+    folders.user_cache().write_text("a file in the way")
+    assert export(raw).read_bytes() == export(raw, "--no-cache").read_bytes()
+
+
+def test_options_replace_the_sidecar_without_changing_it(raw, export):
+    untouched = export(raw).read_bytes()
+    assert not sidecar_path(raw).exists()
+    update_sidecar(raw, {"learned": False})
+    assert export(raw).read_bytes() != untouched
+    assert export(raw, "--learned").read_bytes() == untouched
+
+
+def test_an_export_fails_rather_than_write_a_different_picture(raw, tmp_path, capsys):
+    update_sidecar(raw, {"model": "absent"})
+    assert photosite("export", raw, "-o", tmp_path / "out") == 1
+    assert "“absent” is not installed" in capsys.readouterr().err
+    sidecar_path(raw).write_text("<broken")
+    assert photosite("export", raw, "-o", tmp_path / "out") == 1
+    assert list((tmp_path / "out").iterdir()) == []
+
+
+def test_nothing_is_replaced_unless_told_and_a_raw_never(raw, tmp_path):
+    target = tmp_path / "out" / f"{raw.stem}.jpg"
+    target.parent.mkdir()
+    target.write_text("earlier")
+    assert photosite("export", raw, "-o", target.parent) == 0
+    assert target.read_text() == "earlier"
+    assert photosite("export", raw, "-o", target.parent, "--overwrite") == 0
+    assert Image.open(target).format == "JPEG"
+
+    assert photosite("export", raw, "-o", raw.parent, "--format", "dng", "--overwrite") == 1
+    other = shoot(target.with_suffix(".dng")).read_bytes()
+    assert photosite("export", raw, "-o", target.parent, "--format", "dng", "--overwrite") == 1
+    assert target.with_suffix(".dng").read_bytes() == other
+    for _ in range(2):
+        assert photosite("export", raw, "-o", tmp_path / "linear", "--format", "dng", "--overwrite") == 0
+
+
+def test_raws_never_share_an_export_name(tmp_path):
+    raws = [tmp_path / name for name in ("a/IMG.CR2", "a/img.dng", "a/ONE.CR2", "b/ONE.CR2", "a/TWO.CR2")]
+    for raw in raws:
+        raw.parent.mkdir(exist_ok=True)
+        raw.touch()
+    settings = ExportSettings(Path("out"))
+    assert [target.stem for target in settings.targets(raws)] == ["IMG-CR2", "img-dng", "ONE-a", "ONE-b", "TWO"]
+    assert settings.targets(raws[:1]) == [Path("out/IMG-CR2.jpg")]
+    assert ExportSettings(Path("out"), name="{folder} {number}").targets(raws)[3].name == "b 004.jpg"
+    assert len(set(ExportSettings(Path("out"), name="same").targets(raws))) == 5
+
+
+def command(*words):
+    return [sys.executable, "-m", "photosite", *map(str, words)]
+
+
+def test_a_killed_batch_resumes_in_two_processes_and_equals_single_exports(tmp_path, export):
+    raws = [shoot(tmp_path / "in" / f"{n}.dng", landscape(300, 400) * (n + 1) / 8, 1600, seed=n) for n in range(8)]
+    line = command("export", tmp_path / "in", "-o", tmp_path / "out")
+    environment = {key: value for key, value in os.environ.items() if key not in ("DISPLAY", "QT_QPA_PLATFORM")}
+    with subprocess.Popen(line, stdout=subprocess.PIPE, env=environment | {"PYTHONUNBUFFERED": "1"}) as first:
+        first.stdout.readline()
+        first.kill()
+    done = {file: file.stat().st_mtime_ns for file in (tmp_path / "out").glob("*.jpg")}
+    assert done
+    twins = [subprocess.Popen(line, env=environment) for _ in range(2)]
+    assert [twin.wait() for twin in twins] == [0, 0]
+    assert done == {file: file.stat().st_mtime_ns for file in done}
+    for raw in raws:
+        assert (tmp_path / "out" / f"{raw.stem}.jpg").read_bytes() == export(raw, "--no-cache").read_bytes()
+
+
+@needs_real_raws
+@pytest.mark.parametrize("name", [path.name for path in sorted(REAL_RAWS.glob("*_*"))])
+def test_real_files_develop_about_as_bright_as_their_previews(name, export):
+    from photosite.raw.thumbnail import thumbnail
+
+    picture = np.asarray(Image.open(export(REAL_RAWS / name, "--long-edge", 320, "--no-learned")))
+    preview = thumbnail(REAL_RAWS / name)
+    assert picture.shape[0] / picture.shape[1] == pytest.approx(preview.shape[0] / preview.shape[1], rel=0.03)
+    assert picture.mean() == pytest.approx(preview.mean(), abs=25)

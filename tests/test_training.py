@@ -1,0 +1,88 @@
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import zstandard
+
+torch = pytest.importorskip("torch", reason="the training extra is not installed")
+
+from photosite.learned.manifest import installed_models
+from photosite.learned.runtime import open_session
+from support import decibels, landscape
+from training import train as loop
+from training.checkpoint import Checkpoint
+from training.export import INPUTS, halo, to_onnx
+from training.network import Architecture, Network
+from training.pairs import Pair, training_batch, validation_pair
+from training.photos import listed_photos
+from training.recipes import RECIPES, Recipe
+
+WEIGHTS = Path(__file__).parents[1] / "training" / "weights"
+CROP = (landscape(160, 160) ** 0.45 * 255).astype(np.uint8)
+
+
+def inputs_for(network):
+    crop = np.tile(CROP, (2, 2, 1))[:288, :240]
+    return Pair.stack([validation_pair(crop, 3200, network.packing.pattern, np.random.default_rng(0))])[:4]
+
+
+def run_onnx(graph, inputs):
+    return open_session(graph).run(None, dict(zip(INPUTS, (tensor.numpy() for tensor in inputs), strict=True)))[0]
+
+
+@pytest.mark.parametrize("name", RECIPES)
+@torch.no_grad()
+def test_onnx_equals_pytorch(name):
+    network = Checkpoint.load(WEIGHTS / f"{name}.pt").network.eval()
+    inputs = inputs_for(network)
+    padded = network(*inputs).numpy()
+    exported = run_onnx(to_onnx(network.configure(padded=False, quantised=False), network.stride), inputs)
+    rim = (288 - exported.shape[1]) // 2
+    assert abs(exported - padded[:, rim:-rim, rim:-rim]).max() < 2.5e-4
+
+
+@pytest.mark.parametrize("name", RECIPES)
+@torch.no_grad()
+def test_the_shipped_model_is_the_committed_weights_in_eight_bits(name):
+    network, model = Checkpoint.load(WEIGHTS / f"{name}.pt").network.eval(), installed_models()[name]
+    assert (model.halo, model.stride) == (halo(network), network.stride)
+    inputs = inputs_for(network)
+    expected = network.configure(padded=False, quantised=True)(*inputs).numpy()
+    # Ties round differently here and there, so this cannot be exact.
+    assert decibels(run_onnx(model.graph, inputs)[..., :3], expected) > 65
+
+
+def test_a_resumed_run_equals_an_unbroken_one_and_learns(tmp_path, monkeypatch):
+    for part in ("training", "validation"):
+        (tmp_path / part).mkdir()
+        (tmp_path / part / "a.zst").write_bytes(zstandard.compress(CROP.tobytes()))
+    recipe = Recipe(Architecture((16, 16), (0, 1), (1,)), steps=10, batch=2, side=32)
+    monkeypatch.setattr(loop, "SAVE_EVERY", 4)
+    torch.manual_seed(0)
+    Checkpoint(recipe, Network(recipe.architecture)).save(tmp_path / "start.pt")
+    saves, save = iter(range(9)), Checkpoint.save
+    monkeypatch.setattr(Checkpoint, "save", lambda self, path: save(self, path.with_stem(f"save-{next(saves)}")))
+
+    unbroken = Checkpoint.load(tmp_path / "start.pt")
+    loop.train(unbroken, tmp_path, tmp_path / "run.pt")
+    resumed = Checkpoint.load(tmp_path / "save-0.pt")
+    assert resumed.step == 4
+    loop.train(replace(resumed), tmp_path, tmp_path / "run.pt")
+    weights = [run.network.body.last.weight for run in (unbroken, resumed, Checkpoint.load(tmp_path / "start.pt"))]
+    assert torch.equal(weights[0], weights[1])
+    assert not torch.equal(weights[0], weights[2])
+
+
+def test_training_noise_is_about_what_the_network_is_told():
+    pattern = np.array([[0, 1], [1, 2]])
+    batch = training_batch([CROP], 40, 96, pattern, np.random.default_rng(0))
+    truth, noisy = batch.truth[:, ::2, 1::2, 1], batch.mosaic[:, 0, ::2, 1::2]
+    ratios = ((noisy - truth) ** 2 / (batch.gain[:, 0] * truth + batch.read_variance[:, 0])).mean((1, 2))
+    assert ratios.median() == pytest.approx(1, abs=0.1)
+
+
+def test_every_photo_has_its_credit_and_some_are_held_out():
+    photos = listed_photos()
+    assert all(photo.author and photo.licence for photo in photos)
+    assert 15 < sum(photo.held_out for photo in photos) < 50
