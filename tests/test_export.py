@@ -16,7 +16,7 @@ from photosite import folders
 from photosite.develop.edit import Edit
 from photosite.export.settings import ExportSettings
 from photosite.export.writers import icc_profile
-from photosite.learned import engine
+from photosite.learned.engine import Engine
 from photosite.rect import Rect
 from photosite.store.cache import Cache
 from photosite.store.sidecar import sidecar_path, update_sidecar
@@ -53,8 +53,8 @@ def export(tmp_path):
 
 @pytest.fixture
 def inferences(monkeypatch):
-    tiles, infer = [], engine.infer_tile
-    monkeypatch.setattr(engine, "infer_tile", lambda *arguments: tiles.append(1) or infer(*arguments))
+    tiles, infer = [], Engine.infer
+    monkeypatch.setattr(Engine, "infer", lambda *arguments: tiles.append(1) or infer(*arguments))
     return tiles
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from photosite.develop.demosaic import inference_for
 from photosite.develop.edit import Edit
 from photosite.errors import PhotositeError
-from photosite.learned import engine
+from photosite.learned.engine import engine_for
 from photosite.learned.job import Job
 from photosite.learned.manifest import installed_models
 from photosite.learned.tiling import plan_tiles
@@ -30,7 +30,7 @@ def infer(model, scene, iso, *, pattern=None, tile_side=4000, spoil=lambda sampl
     noise = NoiseModel("profile", sensor.gain, sensor.read_variance)
     result = np.full((*scene.shape[:2], 4), np.nan)
     for tile in plan_tiles(mosaic, model, tile_side):
-        result[(tile & mosaic.frame).slices] = engine.infer_tile(model, mosaic, BALANCE, noise, tile, None)
+        result[(tile & mosaic.frame).slices] = engine_for(model, "CPU").infer(mosaic, BALANCE, noise, tile)
     return result[..., :3]
 
 

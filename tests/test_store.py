@@ -36,7 +36,8 @@ FORMAT_1 = """<?xml version='1.0' encoding='UTF-8'?>
 FOREIGN = """<?xpacket begin="" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/"><!-- a comment -->
  <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
-  <rdf:Description rdf:about="" xmlns:xap="http://ns.adobe.com/xap/1.0/" xmlns:other="urn:other" other:look="Café &amp; crème">
+  <rdf:Description rdf:about="" xmlns:xap="http://ns.adobe.com/xap/1.0/" xmlns:other="urn:other"
+   other:look="Café &amp; crème">
    <xap:Rating>2</xap:Rating>
    <other:history><rdf:Seq><rdf:li other:step="1"/></rdf:Seq></other:history>
   </rdf:Description>
@@ -183,7 +184,8 @@ def test_changes_from_two_sides_are_merged(raw):
 def test_a_kill_during_saves_leaves_a_whole_sidecar(raw):
     script = (
         "import sys, pathlib; from photosite.store.sidecar import update_sidecar\n"
-        "for n in range(10**6): update_sidecar(pathlib.Path(sys.argv[1]), {'strength': n % 99, 'contrast': n % 99}); print()"
+        "for n in range(10**6):\n"
+        "    print(update_sidecar(pathlib.Path(sys.argv[1]), {'strength': n % 99, 'contrast': n % 99}).model)"
     )
     for delay in (0, 0.003, 0.007):
         with subprocess.Popen([sys.executable, "-u", "-c", script, raw], stdout=subprocess.PIPE) as child:

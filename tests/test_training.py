@@ -86,3 +86,11 @@ def test_every_photo_has_its_credit_and_some_are_held_out():
     photos = listed_photos()
     assert all(photo.author and photo.licence for photo in photos)
     assert 15 < sum(photo.held_out for photo in photos) < 50
+
+
+@pytest.mark.parametrize("name", RECIPES)
+@torch.no_grad()
+def test_the_gpu_graph_is_the_committed_weights_in_float16(name):
+    network = Checkpoint.load(WEIGHTS / f"{name}.pt").network.eval().configure(padded=False, quantised=False)
+    inputs = inputs_for(network)
+    assert decibels(run_onnx(installed_models()[name].gpu_graph, inputs)[..., :3], network(*inputs).numpy()) > 75

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QMessageBox, QScrol
 
 from photosite.develop.edit import Edit
 from photosite.export.settings import ExportSettings
-from photosite.learned import engine
+from photosite.learned.engine import Engine
 from photosite.store.cache import Cache
 from photosite.store.preferences import Preferences
 from photosite.store.sidecar import read_sidecar, sidecar_path, update_sidecar
@@ -126,7 +126,7 @@ def test_open_swap_in_drag_strength_and_reopen(launch, raw, monkeypatch):
     editor.window.shoot.save()
     assert not sidecar_path(raw).exists()
 
-    monkeypatch.setattr(engine, "infer_tile", None)
+    monkeypatch.setattr(Engine, "infer", None)
     editor.drag_slider("strength", 0.97, 0.7, 0.5, 0.3)
     grainy, strength = editor.settle(), editor.view.edit.strength
     assert 20 < strength < 35

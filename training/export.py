@@ -1,5 +1,6 @@
-"""A checkpoint becomes an 8-bit ONNX file and an entry in the manifest."""
+"""A checkpoint becomes ONNX files, in 8 bits and in float16, and an entry in the manifest."""
 
+import copy
 import io
 import json
 import warnings
@@ -43,9 +44,11 @@ def export(run: Checkpoint, name: str, store: Path, folder: Path) -> None:
     scores = validate(network.configure(padded=True, quantised=True), pattern, held_out)
 
     folder.mkdir(parents=True, exist_ok=True)
-    fold_constants(
-        to_onnx(Shipped(network.configure(padded=False, quantised=True)), network.stride), folder / f"{name}.onnx"
-    )
+    for_cpu = to_onnx(Shipped(network.configure(padded=False, quantised=True)), network.stride)
+    fold_constants(for_cpu, folder / f"{name}.onnx")
+    in_float16 = copy.deepcopy(network).configure(padded=False, quantised=False, body_type=torch.float16)
+    in_float16.body.half()
+    (folder / f"{name}.fp16.onnx").write_bytes(to_onnx(Shipped(in_float16), network.stride))
     replace(run, optimisers=[]).save(Path(__file__).parent / "weights" / f"{name}.pt")
     manifest_file = folder / "manifest.json"
     manifest = json.loads(manifest_file.read_bytes()) if manifest_file.exists() else {}

@@ -11,8 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from training.layers import Block, Box, Conv, Join, Layer, Quantiser, Up, centre
-from training.packing import PACKINGS
+from training.layers import Block, Box, Conv, Entry, Join, Layer, Quantiser, Up, centre
+from training.packing import PACKINGS, Packing
 
 
 @dataclass(frozen=True)
@@ -24,24 +24,23 @@ class Architecture:
 
 
 class UNet(nn.Module):
-    def __init__(self, architecture: Architecture, inputs: int, coarse_inputs: int, outputs: int) -> None:
+    def __init__(self, architecture: Architecture, packing: Packing) -> None:
         super().__init__()
-        widths = architecture.widths
+        widths, planes = architecture.widths, len(packing.plane_colours)
 
         def stages(counts: tuple[int, ...]) -> nn.ModuleList:
             sizes = zip(widths, counts, strict=False)
             return nn.ModuleList(nn.Sequential(*(Block(width) for _ in range(count))) for width, count in sizes)
 
-        self.first = nn.Sequential(Quantiser(), Conv(inputs, widths[0], 3))
-        self.coarse = nn.Sequential(Quantiser(), Conv(coarse_inputs, widths[-1], 1))
+        # ONNX Runtime's quick 8-bit kernel wants its inputs in fours and its outputs in sixteens.
+        self.first = Entry(packing.feature_gains, -(-planes // 4) * 4, widths[0])
+        self.coarse = nn.Sequential(Quantiser(), Conv(planes, widths[-1], 1))
         self.coarse_join = Join()
         self.encoders = stages(architecture.blocks_down)
         self.decoders = stages(architecture.blocks_up)
         self.downs = nn.ModuleList(Conv(fine, coarse, 2, stride=2) for fine, coarse in pairwise(widths))
         self.ups = nn.ModuleList(Up(coarse, fine) for fine, coarse in pairwise(widths))
-        # ONNX Runtime's quick 8-bit kernel wants a multiple of 16 channels.
-        self.last = Conv(widths[0], -(-outputs // 16) * 16, 3, initial_gain=0.05)
-        self.outputs = outputs
+        self.last = Conv(widths[0], -(-packing.output_count // 16) * 16, 3, initial_gain=0.05)
 
     def encode(self, features: Tensor) -> list[Tensor]:
         levels = [self.first(features.contiguous(memory_format=torch.channels_last))]
@@ -54,7 +53,7 @@ class UNet(nn.Module):
         x = self.encoders[-1](self.coarse_join(levels[-1], self.coarse(coarse_features)))
         for skip, up, decoder in reversed(list(zip(levels, self.ups, self.decoders, strict=False))):
             x = decoder(up(skip, x))
-        return self.last(x)[:, : self.outputs]
+        return self.last(x)
 
 
 class Network(nn.Module):
@@ -63,7 +62,8 @@ class Network(nn.Module):
         self.architecture = architecture
         self.packing = packing = PACKINGS[architecture.pattern]()
         self.wide_box, self.box = Box(5), Box(3)
-        self.body = UNet(architecture, packing.feature_count, len(packing.plane_colours), packing.output_count)
+        self.body = UNet(architecture, packing)
+        self.body_type: torch.dtype | None = None
         self.shrink = 2 ** (len(architecture.widths) - 1)
 
     @property
@@ -71,7 +71,8 @@ class Network(nn.Module):
         """Shifting the mosaic by a multiple of this shifts the result and changes nothing else."""
         return self.packing.block * self.shrink
 
-    def configure(self, *, padded: bool, quantised: bool) -> "Network":
+    def configure(self, *, padded: bool, quantised: bool, body_type: torch.dtype | None = None) -> "Network":
+        self.body_type = body_type
         for layer in self.modules():
             if isinstance(layer, Layer):
                 layer.padded, layer.quantised = padded, quantised
@@ -84,7 +85,9 @@ class Network(nn.Module):
     def interleave(self, planes: Tensor) -> Tensor:
         """From a channel for each pixel of the block and each colour, to N×H×W×colours."""
         (count, channels, height, width), block = planes.shape, self.packing.block
-        rows = planes.permute(0, 2, 3, 1).reshape(count, height, width, block, int(channels) // block).transpose(2, 3)
+        # In two steps, each moving one axis, which ONNX Runtime does twice as fast as the whole shuffle.
+        rows = planes.reshape(count * block, int(channels) // block, height * width).transpose(1, 2)
+        rows = rows.reshape(count, block, height, -1).transpose(1, 2)
         return rows.reshape(count, height * block, width * block, int(channels) // block**2)
 
     def rgb_planes(self, mosaic: Tensor, balance: Tensor, gain: Tensor, read_variance: Tensor) -> Tensor:
@@ -103,15 +106,16 @@ class Network(nn.Module):
         features = self.packing.features(
             centre(detail, unit) / unit, centre(variance, unit).sqrt() * (3 / unit), 2 * centre(mean, unit) - 1
         )
-        low_precision = torch.autocast(mosaic.device.type, torch.bfloat16, enabled=self.training)
+        body_type = torch.bfloat16 if self.training else self.body_type
+        low_precision = torch.autocast(mosaic.device.type, body_type, body_type is not None, cache_enabled=False)
         with low_precision:
             levels = self.body.encode(features)
         coarse_features = self._coarse_band(y, unit, levels[-1])
         with low_precision:
             residual = self.body.decode(levels, coarse_features).float()
-        residual = self.packing.residual(residual)
+        residual = self.packing.residual((residual * centre(unit, residual))[:, : self.packing.output_count])
 
-        y = self.packing.interpolate(centre(y, residual, margin=1)) + residual * centre(unit, residual)
+        y = self.packing.interpolate(centre(y, residual, margin=1)) + residual
         return (y * y - pedestal) * (1 / balance).repeat(1, self.packing.block**2, 1, 1)
 
     def _coarse_band(self, y: Tensor, unit: Tensor, like: Tensor) -> Tensor:

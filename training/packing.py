@@ -13,7 +13,8 @@ class Packing(Layer):
     pattern: np.ndarray
     block: int
     plane_colours: tuple[int, ...]
-    feature_count: int
+    feature_gains: tuple[int, ...]
+    """For each feature: by how much it can be enlarged and stay within the range of the detail."""
     output_count: int
 
     def __init__(self, kernel: Tensor) -> None:
@@ -22,7 +23,11 @@ class Packing(Layer):
         self.register_buffer("kernel", kernel, persistent=False)
 
     def planes(self, mosaic: Tensor) -> Tensor:
-        return functional.pixel_unshuffle(mosaic, self.block)
+        """A pixel unshuffle, in two steps that ONNX Runtime is quick at."""
+        (count, _, height, width), block = mosaic.shape, self.block
+        rows = mosaic.reshape(count, height // block, block, width).transpose(1, 2)
+        sites = rows.reshape(count * block, -1, block).transpose(1, 2)
+        return sites.reshape(count, block * block, height // block, width // block)
 
     def features(self, detail: Tensor, noise: Tensor, level: Tensor) -> Tensor:
         return torch.cat([detail, noise, level], 1)
@@ -40,7 +45,7 @@ class BayerPacking(Packing):
     pattern = BAYER
     block = 2
     plane_colours = (0, 1, 1, 2)
-    feature_count = 12
+    feature_gains = (1,) * 8 + (4,) * 4
     output_count = 12
 
     def __init__(self) -> None:
@@ -57,7 +62,7 @@ class XTransPacking(Packing):
     pattern = XTRANS
     block = 3
     plane_colours = (1, 1, 1, 1, 1, 0, 0, 2, 2)
-    feature_count = 20
+    feature_gains = (1,) * 16 + (4,) * 3 + (1,)
     output_count = 36
     EVEN_SITES = (0, 2, 4, 6, 8, 3, 5, 1, 7)
     ODD_SITES = (0, 2, 4, 6, 8, 1, 7, 3, 5)

@@ -38,7 +38,7 @@ def grating(side: int, rng: Generator) -> np.ndarray:
     y, x = np.ogrid[: 2 * side, : 2 * side]
     y, x = (y / 2 - side / 2).astype(np.float32), (x / 2 - side / 2).astype(np.float32)
     angle = rng.uniform(0, np.pi) if rng.random() < 0.5 else rng.integers(2) * np.pi / 2 + rng.normal(0, 0.08)
-    coverage = np.float32(1)
+    coverage = np.ones((1, 1), np.float32)
     for turn in range(rng.integers(1, 3)):
         along = x * float(np.cos(angle + turn * np.pi / 2)) + y * float(np.sin(angle + turn * np.pi / 2))
         bend = rng.normal(0, 0.0012) * x * x + rng.normal(0, 0.0012) * y * y + rng.normal(0, 0.001) * x * y

@@ -1,6 +1,6 @@
 import sys
 
-from photosite.cli import main
+from photosite.cli import start
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(start())

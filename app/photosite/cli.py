@@ -1,6 +1,9 @@
 """The command line. It imports next to nothing until it knows which command is wanted."""
 
 import argparse
+import ctypes
+import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -18,6 +21,7 @@ COMMANDS = {
     "devices": "show what runs the network and the shaders",
 }
 INTERRUPTED = 130
+M_TOP_PAD, M_MMAP_THRESHOLD = -2, -3
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -41,6 +45,26 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     return 1
+
+
+def start() -> int:
+    """The installed command."""
+    # Imports make many objects and no garbage, and collecting at exit is wasted on a process that is ending.
+    gc.set_threshold(50_000)
+    _keep_freed_memory()
+    # A file's name need not be in the terminal's encoding, and a log should show each line as it happens.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    status = main()
+    gc.freeze()
+    return status
+
+
+def _keep_freed_memory() -> None:
+    """Every tile needs buffers of a few megabytes, which glibc would fetch from the kernel, zeroed, each time."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(M_MMAP_THRESHOLD, 32 * 2**20)
+        mallopt(M_TOP_PAD, 64 * 2**20)
 
 
 def _main_parser() -> argparse.ArgumentParser:

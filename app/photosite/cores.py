@@ -12,8 +12,8 @@ COUNT = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 BAND_ROWS = 24
 
 
-def over_bands(height: int, work: Callable[[slice], T]) -> list[T]:
+def over_bands(height: int, work: Callable[[slice], T], rows: int = BAND_ROWS) -> list[T]:
     """Calls `work` on each band of rows."""
-    bands = [slice(top, min(top + BAND_ROWS, height)) for top in range(0, height, BAND_ROWS)]
+    bands = [slice(top, min(top + rows, height)) for top in range(0, height, rows)]
     with ThreadPoolExecutor(COUNT) as pool:
         return list(pool.map(work, bands))

@@ -1,13 +1,10 @@
 import argparse
 import contextlib
 import sys
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
-
-from tqdm import tqdm
 
 from photosite.develop.controls import Number, Switch
 from photosite.develop.edit import CONTROLS
@@ -68,22 +65,28 @@ def run(options: argparse.Namespace) -> int:
         **{field.name: given[field.name] for field in fields(ExportSettings) if field.name in given}
     )
     batch = Batch(raws, settings, {name: given[name] for name in CONTROLS if name in given})
-    tally: Counter[str] = Counter()
+    with contextlib.closing(Decoder()) as decoder:
+        failed = _run_with_progress(batch, decoder)
+    if failed and len(raws) > 1:
+        print(f"{failed} of {len(raws)} photos failed", file=sys.stderr)
+    return 1 if failed else 0
+
+
+def _run_with_progress(batch: Batch, decoder: Decoder) -> int:
+    """Returns how many photos failed."""
+    from tqdm import tqdm  # while the decoder starts
+
+    states: list[str] = []
     bar_format = "{percentage:3.0f}%|{bar}| {n:.1f} of {total} photos, {remaining} left"
-    with (
-        contextlib.closing(Decoder()) as decoder,
-        tqdm(total=len(raws), bar_format=bar_format, leave=False, disable=None, smoothing=0) as bar,
-    ):
+    with tqdm(total=len(batch.raws), bar_format=bar_format, leave=False, disable=None, smoothing=0) as bar:
 
         def report(outcome: Outcome) -> None:
-            tally[outcome.state] += 1
+            states.append(outcome.state)
             for message in outcome.messages:
                 bar.write(message, sys.stderr)
             if outcome.state != "failed":
                 note = " is there already (--overwrite replaces it)" if outcome.state == "skipped" else ""
-                bar.write(f"[{tally.total()}/{len(raws)}] {outcome.target}{note}")
+                bar.write(f"[{len(states)}/{len(batch.raws)}] {outcome.target}{note}")
 
         batch.run(decoder, report, lambda done: bar.update(done - bar.n))
-    if tally["failed"] and len(raws) > 1:
-        print(f"{tally['failed']} of {len(raws)} photos failed", file=sys.stderr)
-    return 1 if tally["failed"] else 0
+    return states.count("failed")

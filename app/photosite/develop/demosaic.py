@@ -2,16 +2,17 @@
 
 from photosite.develop.edit import Edit
 from photosite.develop.photo import Photo
+from photosite.learned.engine import engine_for
 from photosite.learned.job import Inference
 from photosite.learned.manifest import choose_model
 
 
-def inference_for(photo: Photo, edit: Edit) -> Inference | None:
+def inference_for(photo: Photo, edit: Edit, device: str = "") -> Inference | None:
     if not edit.learned or photo.why_not_learned:
         return None
     assert photo.mosaic.pattern is not None
     return Inference(
-        choose_model(edit.model, photo.mosaic.pattern),
+        engine_for(choose_model(edit.model, photo.mosaic.pattern), device),
         photo.mosaic,
         f"{photo.digest} {photo.repaired}",
         photo.profile.balance,

@@ -9,18 +9,20 @@ import re
 import threading
 from collections.abc import Mapping
 from functools import cache
+from typing import Any, TypeAlias
 
 import numpy as np
 import wgpu
-from numpy.typing import ArrayLike
 
 from photosite import folders
 from photosite.develop.colour import LUMINANCE
+from photosite.develop.quick_start import shorten_type_lookups
 from photosite.errors import PhotositeError
 from photosite.rect import Rect
 
-Texture = wgpu.GPUTexture
-Values = Mapping[str, ArrayLike]
+Texture: TypeAlias = wgpu.GPUTexture
+Values = Mapping[str, Any]
+"""Numbers, vectors and 3×3 matrices by name."""
 
 WGSL_TYPES = {(): "f32", (2,): "vec2f", (3,): "vec3f", (4,): "vec4f", (3, 3): "mat3x3f"}
 USAGE = "TEXTURE_BINDING|RENDER_ATTACHMENT|COPY_SRC|COPY_DST"
@@ -48,6 +50,7 @@ class Gpu:
         if "XDG_RUNTIME_DIR" not in os.environ:
             # With no desktop, Mesa's device chooser has nothing to choose by, and complains.
             os.environ.setdefault("NODEVICE_SELECT", "1")
+        shorten_type_lookups()
         try:
             adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")
             self._device = adapter.request_device_sync()
@@ -139,7 +142,11 @@ class Gpu:
         if key not in self._pipelines:
             entry_points = ENTRY_POINTS % (PAINT_INTEGERS if target.format.endswith("uint") else PAINT_FLOATS)
             module = self._device.create_shader_module(code=declarations + shader_source(name) + entry_points)
-            slots = [{"buffer": {}}, {"sampler": {}}, *({"texture": {"sample_type": kind}} for kind in kinds)]
+            slots: list[dict[str, Any]] = [
+                {"buffer": {}},
+                {"sampler": {}},
+                *({"texture": {"sample_type": kind}} for kind in kinds),
+            ]
             layout = self._device.create_bind_group_layout(
                 entries=[{"binding": index, "visibility": "FRAGMENT", **slot} for index, slot in enumerate(slots)]
             )

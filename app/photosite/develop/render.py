@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -36,7 +37,7 @@ class Renderer:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self._results: dict[str, tuple[object, Texture]] = {}
-        self._serials: dict[Texture, int] = {}
+        self._serials: dict[Texture | None, int] = {}
         self._runs = 0
 
     def render(self, edit: Edit, view: View, output: Output, into: np.ndarray) -> None:
@@ -46,10 +47,9 @@ class Renderer:
         camera = self._blend(edit, View(view.geometry, view.scale, view.region.grown(margin)))
         if smoothing:
             camera = self._smooth(camera, edit, view.scale)
-        name, (textures, values) = "copy", ({}, {})
-        if output.space:
-            name, (textures, values) = "develop", self._develop_inputs(edit, view, output.space)
+        textures, values = self._develop_inputs(edit, view, output.space) if output.space else ({}, {})
         values |= {"margin": float(margin), "warn_of_clipping": output.warn_of_clipping}
+        name = "develop" if output.space else "copy"
         result = self._run(name, name, view.region, textures | {"source": camera}, values, TEXELS[into.dtype.name])
         self.scene.gpu.download(result, into)
 
@@ -107,7 +107,7 @@ class Renderer:
                 camera = self._run(f"smooth {step}", "smooth", Rect(0, 0, *camera.size[:2]), {"source": camera}, values)
         return camera
 
-    def _develop_inputs(self, edit: Edit, view: View, space: RgbSpace) -> tuple[dict[str, Texture], dict]:
+    def _develop_inputs(self, edit: Edit, view: View, space: RgbSpace) -> tuple[dict[str, Texture], dict[str, Any]]:
         scene, photo, frame = self.scene, self.scene.photo, view.geometry.frame(view.scale)
         local_tone, curve = bool(edit.highlights or edit.shadows), edit.curve != DIAGONAL
         textures = {
@@ -153,7 +153,7 @@ class Renderer:
         inputs = (size[2:], texel, version, sources, [np.asarray(value).tobytes() for value in values.values()])
         last_inputs, target = self._results.get(slot, (None, None))
         if target is None or (*target.size[:2], target.format) != (size.width, size.height, texel):
-            self._serials.pop(target, None)  # type: ignore[arg-type]
+            self._serials.pop(target, None)
             target = self.scene.gpu.texture(size.width, size.height, texel)
         if inputs != last_inputs:
             self.scene.gpu.run(name, target, textures, values)

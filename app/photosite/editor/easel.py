@@ -17,10 +17,10 @@ from photosite.develop.render import Output, Renderer
 from photosite.develop.scene import Scene
 from photosite.editor.messages import Frame, Listener, Progress, Request
 from photosite.errors import PhotositeError
-from photosite.learned import engine
 from photosite.learned.job import Inference, Job
 from photosite.rect import Rect
 from photosite.store.cache import Cache
+from photosite.store.preferences import Preferences
 
 MINIATURE_SIDE = 480
 # Each redraw takes time from the network, so arriving tiles are shown in groups.
@@ -101,7 +101,7 @@ class Easel:
     def _start_network(self, request: Request) -> None:
         last = self._inference
         try:
-            inference = inference_for(self.photo, request.edit)
+            inference = inference_for(self.photo, request.edit, Preferences.load().device)
             if inference is None or (last and last.identity == inference.identity):
                 if self._progress.problem:
                     self._report(Progress(self.photo))
@@ -112,7 +112,7 @@ class Easel:
             self._fall_back(error)
             return
         # A change of noise level paints over the old result, rather than flash back to the classical one.
-        if not self._scene.learned or not last or last.model is not inference.model:
+        if not self._scene.learned or not last or last.engine.model is not inference.engine.model:
             self._scene.start_learned()
         self._inference = inference
         self._job = Job(
@@ -125,7 +125,7 @@ class Easel:
         )
         self._running.callback(self._job.join)
         self._running.callback(self._job.cancel)
-        self._report(Progress(self.photo, total=self._job.total, model=inference.model.id))
+        self._report(Progress(self.photo, total=self._job.total, device=inference.engine.device))
 
     def _take_tile(self, inference: Inference, rect: Rect, pixels: np.ndarray) -> None:
         if inference is self._inference and self._job and self._scene.learned:
@@ -142,7 +142,9 @@ class Easel:
             return
         job, self._job = self._job, None
         self._running.close()
-        self._progress = replace(self._progress, done=job.total, computed=job.computed, device=engine.DEVICE)
+        self._progress = Progress(self.photo, job.total, job.total, job.computed, inference.engine.device)
+        while inference.engine.incidents:
+            self._listener.failed(inference.engine.incidents.pop(0))
         self._due["frame"] = 0
 
     def _fall_back(self, error: Exception) -> None:
@@ -152,7 +154,7 @@ class Easel:
         self._due["frame"] = 0
 
     def _report(self, progress: Progress) -> None:
-        self._progress = replace(progress, device=engine.DEVICE)
+        self._progress = progress
         self._listener.progressed(self._progress)
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from photosite.develop.edit import Edit
 from photosite.errors import explain
 from photosite.raw.isolation import Decoder
+from photosite.store.preferences import Preferences
 
 if TYPE_CHECKING:
     from photosite.develop.photo import Photo
@@ -64,7 +65,7 @@ class Loader:
         # Whatever is wrong with it will be reported when the photo is opened.
         with contextlib.suppress(Exception):
             photo = self._load(path, edit)
-            if inference := inference_for(photo, edit):
+            if inference := inference_for(photo, edit, Preferences.load().device):
                 with Cache.configured().using(inference.identity, batch=False) as store:
                     frame = photo.mosaic.frame
                     job = Job(

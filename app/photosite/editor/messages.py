@@ -42,7 +42,6 @@ class Progress:
     done: int = 0
     total: int = 0
     computed: int = 0
-    model: str = ""
     device: str = ""
     problem: str = ""
 

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -41,7 +42,7 @@ class Batch:
     cancelled: threading.Event = field(default_factory=threading.Event)
 
     def run(
-        self, decoder: Decoder, on_outcome: Callable[[Outcome], None], on_progress: Callable[[float], None]
+        self, decoder: Decoder, on_outcome: Callable[[Outcome], None], on_progress: Callable[[float], object]
     ) -> None:
         """`on_progress` gets the number of photos developed so far, fractions included."""
         self.settings.folder.mkdir(parents=True, exist_ok=True)
@@ -54,7 +55,7 @@ class Batch:
                 jobs.append((raw, target))
         if jobs:
             settled = len(self.raws) - len(jobs)
-            self._export(jobs, decoder, on_outcome, lambda developed: on_progress(settled + developed))
+            self._export(jobs, decoder, on_outcome, partial(_offset, on_progress, settled))
 
     def _refusal(self, decoder: Decoder, raw: Path, target: Path) -> Outcome | None:
         try:
@@ -75,7 +76,7 @@ class Batch:
         jobs: list[tuple[Path, Path]],
         decoder: Decoder,
         on_outcome: Callable[[Outcome], None],
-        on_progress: Callable[[float], None],
+        on_progress: Callable[[float], object],
     ) -> None:
         with ThreadPoolExecutor(1, "reader") as reader, ThreadPoolExecutor(1, "writer") as writer:
             upcoming = reader.submit(self._open, decoder, jobs[0][0])
@@ -93,7 +94,7 @@ class Batch:
                     upcoming = reader.submit(self._open, decoder, jobs[index + 1][0])
                 try:
                     photo, sidecar = opening.result()
-                    encode = exporter.develop(photo, sidecar, lambda share, index=index: on_progress(index + share))
+                    encode = exporter.develop(photo, sidecar, partial(_offset, on_progress, index))
                 except CancelledError:
                     break
                 except Exception as error:
@@ -101,7 +102,8 @@ class Batch:
                 else:
                     if writing:
                         writing.result()
-                    notices = tuple(f"{raw}: {notice}" for notice in photo.notices)
+                    notices = tuple(f"{raw}: {notice}" for notice in (*photo.notices, *exporter.incidents))
+                    exporter.incidents.clear()
                     writing = writer.submit(self._write, encode, Outcome(raw, target, "written", notices), on_outcome)
                     del photo, encode
                 on_progress(index + 1)
@@ -122,3 +124,7 @@ class Batch:
         except Exception as error:
             outcome = replace(outcome, state="failed", messages=(explain(outcome.raw, error),))
         on_outcome(outcome)
+
+
+def _offset(on_progress: Callable[[float], object], earlier: int, done: float) -> None:
+    on_progress(earlier + done)

@@ -3,7 +3,7 @@
 import contextlib
 import queue
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 
 import numpy as np
 
@@ -19,10 +19,12 @@ from photosite.export import writers
 from photosite.export.settings import ExportSettings
 from photosite.learned.job import Job
 from photosite.raw.exif import with_exif
+from photosite.rect import Rect
 from photosite.store.cache import Cache
+from photosite.store.preferences import Preferences
 from photosite.store.sidecar import Sidecar
 
-TILE_WIDTH, TILE_HEIGHT = 2048, 512
+PART_SIDE = 1024
 DNG_PREVIEW_SIDE = 1024
 
 
@@ -34,78 +36,92 @@ class Exporter:
     def __init__(self, gpu: Gpu, settings: ExportSettings, cancelled: threading.Event, niceness: int = 0) -> None:
         self._gpu, self._settings, self._cancelled, self._niceness = gpu, settings, cancelled, niceness
         self._cache = Cache.configured() if settings.cache else None
+        self._device = Preferences.load().device
+        self.incidents: list[str] = []
 
     def develop(self, photo: Photo, sidecar: Sidecar, on_progress: Callable[[float], None]) -> Callable[[], bytes]:
-        """Does the part that uses every core, and returns the rest, which can run beside the next photo."""
-        settings, edit = self._settings, sidecar.edit
-        in_camera_rgb = settings.format in ("dng", "camera-tiff")
-        renderer = Renderer(Scene(self._gpu, photo, untouched=in_camera_rgb))
-        if in_camera_rgb:
-            edit = edit.changed(angle=0)
-            view = View.whole(Geometry.of(photo.mosaic.frame, 1, Edit()))
-        else:
-            view = View.whole(photo.geometry(edit), settings.long_edge)
-        self._infer(renderer, edit, view, on_progress)
-        encode = self._render(renderer, edit, view)
-        srgb = not in_camera_rgb and settings.space == "srgb"
-        metadata = photo.metadata
+        """Renders the photo, and returns its encoding as a job that can run beside the next one."""
+        settings, metadata = self._settings, photo.metadata
+        finished = settings.format in ("jpeg", "tiff")
+        renderer = Renderer(Scene(self._gpu, photo, untouched=not finished))
+        encode = (self._picture if finished else self._camera_rgb)(renderer, sidecar.edit, on_progress)
+        srgb = finished and settings.space == "srgb"
         return lambda: with_exif(encode(), metadata, srgb=srgb, location=settings.location, rating=sidecar.rating)
 
-    def _infer(self, renderer: Renderer, edit: Edit, view: View, on_progress: Callable[[float], None]) -> None:
-        inference = inference_for(renderer.scene.photo, edit)
-        if inference is None:
-            return
-        layer, needed = renderer.scene.start_learned(), renderer.sensor_area(edit, view)
-        ended: queue.SimpleQueue[Exception | None] = queue.SimpleQueue()
-        with self._cache.using(inference.identity, batch=True) if self._cache else contextlib.nullcontext() as store:
-            job = Job(inference, store, layer.put, ended.put, view=needed, needed=needed, niceness=self._niceness)
-            try:
-                while True:
-                    with contextlib.suppress(queue.Empty):
-                        if error := ended.get(timeout=0.1):
-                            raise error
-                        return
+    def _picture(self, renderer: Renderer, edit: Edit, on_progress: Callable[[float], None]) -> Callable[[], bytes]:
+        settings = self._settings
+        view = View.whole(renderer.scene.photo.geometry(edit), settings.long_edge)
+        channels, bits = (4, 8) if settings.format == "jpeg" else (3, settings.bits)
+        pixels = np.empty((view.region.height, view.region.width, channels), f"uint{bits}")
+        for part in self._ready_parts(renderer, edit, view, on_progress):
+            renderer.render(edit, part, Output(OUTPUT_SPACES[settings.space]), pixels[part.region.slices])
+        if settings.format == "jpeg":
+            return lambda: writers.jpeg(pixels, settings.space, settings.quality)
+        return lambda: writers.tiff(pixels, settings.space)
+
+    def _camera_rgb(self, renderer: Renderer, edit: Edit, on_progress: Callable[[float], None]) -> Callable[[], bytes]:
+        photo, as_dng, edit = renderer.scene.photo, self._settings.format == "dng", edit.changed(angle=0)
+        view = View.whole(Geometry.of(photo.mosaic.frame, 1, Edit()))
+        pixels = np.empty((view.region.height, view.region.width, 3), np.uint16 if as_dng else np.float32)
+        for part in self._ready_parts(renderer, edit, view, on_progress):
+            rgb = np.empty((part.region.height, part.region.width, 3), np.float32)
+            renderer.render(edit, part, Output(None), rgb)
+            pixels[part.region.slices] = writers.dng_counts(photo, rgb, part.region) if as_dng else rgb
+        if not as_dng:
+            return lambda: writers.tiff(pixels, None)
+        # A DNG's preview lies as the sensor does, and its reader turns it.
+        small = View.whole(Geometry.of(photo.description.crop, 1, Edit()), DNG_PREVIEW_SIDE)
+        preview = np.empty((small.region.height, small.region.width, 3), np.uint8)
+        renderer.render(Edit(learned=edit.learned), small, Output(), preview)
+        return lambda: writers.linear_dng(photo, pixels, preview)
+
+    def _ready_parts(
+        self, renderer: Renderer, edit: Edit, view: View, on_progress: Callable[[float], None]
+    ) -> Iterator[View]:
+        """The view's parts, each as soon as the network has covered it, so that rendering fills the network's gaps."""
+        parts = [View(view.geometry, view.scale, region) for region in view.region.tiles(PART_SIDE, PART_SIDE)]
+        waiting = {part: renderer.sensor_area(edit, part) for part in parts}
+        with contextlib.closing(self._arrivals(renderer.scene, edit, renderer.sensor_area(edit, view))) as arrivals:
+            for _ in arrivals:
+                learned = renderer.scene.learned
+                for part in [part for part, area in waiting.items() if not learned or learned.covers(area)]:
                     self._check_cancelled()
-                    on_progress(job.done / job.total)
+                    del waiting[part]
+                    yield part
+                    on_progress(1 - len(waiting) / len(parts))
+        assert not waiting
+
+    def _arrivals(self, scene: Scene, edit: Edit, needed: Rect) -> Generator[None, None, None]:
+        """Runs the network, and pauses after each tile that it adds to the scene; or just once, if it is off."""
+        inference = inference_for(scene.photo, edit, self._device)
+        if inference is None:
+            yield
+            return
+        layer = scene.start_learned()
+        news: queue.SimpleQueue[tuple[Rect, np.ndarray] | Exception | None] = queue.SimpleQueue()
+        with self._cache.using(inference.identity, batch=True) if self._cache else contextlib.nullcontext() as store:
+            top_edge = Rect(needed.left, needed.top, needed.width, 1)
+            job = Job(
+                inference,
+                store,
+                lambda *tile: news.put(tile),
+                news.put,
+                view=top_edge,
+                needed=needed,
+                niceness=self._niceness,
+            )
+            try:
+                while arrival := news.get():
+                    if isinstance(arrival, Exception):
+                        raise arrival
+                    self._check_cancelled()
+                    layer.put(*arrival)
+                    yield
             finally:
                 job.cancel()
                 job.join()
-
-    def _render(self, renderer: Renderer, edit: Edit, view: View) -> Callable[[], bytes]:
-        settings, photo = self._settings, renderer.scene.photo
-        output = Output(OUTPUT_SPACES[settings.space])
-        match settings.format:
-            case "jpeg":
-                pixels = self._pixels(renderer, edit, view, output, "uint8", 4)
-                return lambda: writers.jpeg(pixels, settings.space, settings.quality)
-            case "tiff":
-                pixels = self._pixels(renderer, edit, view, output, f"uint{settings.bits}")
-                return lambda: writers.tiff(pixels, settings.space)
-            case "camera-tiff":
-                pixels = self._pixels(renderer, edit, view, Output(None), "float32")
-                return lambda: writers.tiff(pixels, None)
-        pixels = np.empty((view.region.height, view.region.width, 3), np.uint16)
-        for tile in self._tiles(view):
-            rgb = np.empty((tile.region.height, tile.region.width, 3), np.float32)
-            renderer.render(edit, tile, Output(None), rgb)
-            pixels[tile.region.slices] = writers.dng_counts(photo, rgb, tile.region)
-        # A DNG's preview lies as the sensor does, and its reader turns it.
-        small = View.whole(Geometry.of(photo.description.crop, 1, Edit()), DNG_PREVIEW_SIDE)
-        preview = self._pixels(renderer, Edit(learned=edit.learned), small, Output(), "uint8")
-        return lambda: writers.linear_dng(photo, pixels, preview)
-
-    def _pixels(
-        self, renderer: Renderer, edit: Edit, view: View, output: Output, sample: str, channels: int = 3
-    ) -> np.ndarray:
-        pixels = np.empty((view.region.height, view.region.width, channels), sample)
-        for tile in self._tiles(view):
-            renderer.render(edit, tile, output, pixels[tile.region.slices])
-        return pixels
-
-    def _tiles(self, view: View) -> Iterator[View]:
-        for region in view.region.tiles(TILE_WIDTH, TILE_HEIGHT):
-            self._check_cancelled()
-            yield View(view.geometry, view.scale, region)
+                while inference.engine.incidents:
+                    self.incidents.append(inference.engine.incidents.pop(0))
 
     def _check_cancelled(self) -> None:
         if self._cancelled.is_set():

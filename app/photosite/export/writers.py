@@ -8,7 +8,7 @@ import numpy as np
 import tifffile
 from PIL import Image
 
-from photosite import folders
+from photosite import cores, folders
 from photosite.develop.lens import resample_grid
 from photosite.develop.photo import Photo
 from photosite.raw import dng_writer
@@ -17,6 +17,9 @@ from photosite.rect import Rect
 
 # From this quality up, colour keeps its full resolution.
 FULL_CHROMA_QUALITY = 90
+# Restart markers count to eight, so a strip holds a multiple of eight rows of blocks.
+JPEG_STRIP_ROWS = 256
+START_OF_FRAME, START_OF_SCAN, LAST_RESTART, END_OF_IMAGE = 0xC0, 0xDA, b"\xff\xd7", b"\xff\xd9"
 # Room below black, so that the noise that is left in the shadows keeps its mean.
 DNG_BLACK = 512
 DNG_WHITE = 65535
@@ -26,12 +29,32 @@ def icc_profile(space: str) -> bytes:
     return (folders.bundled("resources") / "profiles" / f"{space}.icc").read_bytes()
 
 
-def jpeg(pixels: np.ndarray, space: str | None, quality: int) -> bytes:
-    """Takes four channels, which Pillow can use without a copy."""
-    file, subsampling = io.BytesIO(), "4:4:4" if quality >= FULL_CHROMA_QUALITY else "4:2:0"
-    image = Image.frombuffer("RGBX", pixels.shape[1::-1], pixels, "raw", "RGBX", 0, 1)
-    image.save(file, "JPEG", quality=quality, subsampling=subsampling, icc_profile=space and icc_profile(space))
-    return file.getvalue()
+def jpeg(pixels: np.ndarray, space: str, quality: int) -> bytes:
+    """From RGBX. Strips are encoded on all cores and joined at restart markers, where a JPEG's coder starts afresh."""
+    subsampling = "4:4:4" if quality >= FULL_CHROMA_QUALITY else "4:2:0"
+
+    def encode(rows: slice, profile: bytes | None = None) -> tuple[bytes, bytes]:
+        strip, file = pixels[rows], io.BytesIO()
+        image = Image.frombuffer("RGBX", strip.shape[1::-1], strip, "raw", "RGBX", 0, 1)
+        image.save(file, "JPEG", quality=quality, subsampling=subsampling, restart_marker_rows=1, icc_profile=profile)
+        data = file.getvalue()
+        scan = _segments(data)[START_OF_SCAN].stop
+        return data[:scan], data[scan : -len(END_OF_IMAGE)]
+
+    header = bytearray(encode(slice(1), icc_profile(space))[0])
+    height_at = _segments(header)[START_OF_FRAME].start + 5
+    header[height_at : height_at + 2] = len(pixels).to_bytes(2)
+    scans = [scan for _, scan in cores.over_bands(len(pixels), encode, JPEG_STRIP_ROWS)]
+    return b"".join([header, LAST_RESTART.join(scans), END_OF_IMAGE])
+
+
+def _segments(data: bytes | bytearray) -> dict[int, slice]:
+    """Where each marker's segment lies, up to the scan's."""
+    found, start = {}, 2
+    while START_OF_SCAN not in found:
+        found[data[start + 1]] = segment = slice(start, start + 2 + int.from_bytes(data[start + 2 : start + 4]))
+        start = segment.stop
+    return found
 
 
 def tiff(pixels: np.ndarray, space: str | None) -> bytes:

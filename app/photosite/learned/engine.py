@@ -1,7 +1,8 @@
-"""Runs a model on one tile."""
+"""Runs a model on one tile, on the best back end that is seen to work."""
 
+import contextlib
 import threading
-from functools import lru_cache
+from functools import cache
 
 import numpy as np
 
@@ -9,44 +10,118 @@ from photosite import cores
 from photosite.errors import PhotositeError
 from photosite.learned import runtime
 from photosite.learned.manifest import Model
-from photosite.learned.tiling import inside_frame
+from photosite.learned.runtime import CPU, PROVIDERS
+from photosite.learned.tiling import TILE_SIDE, inside_frame
 from photosite.noise.model import NoiseModel
 from photosite.raw.mosaic import Mosaic
 from photosite.rect import Rect
 
-DEVICE = f"CPU, {cores.COUNT} core{'s' * (cores.COUNT > 1)}"
 # The models know white balances in this range, and it serves them only as a hint of what is grey.
 BALANCE_RANGE = (1, 4)
 FLOAT16_EXPONENT = 0x7C00
-
-_loading = threading.Lock()
-
-
-@lru_cache(maxsize=2)
-def _open(model: Model) -> runtime.InferenceSession:
-    return runtime.open_session(model.graph)
+LEAST_MATCH_DB = 65
+SLOW_TO_START = "TensorRT"
 
 
-def load(model: Model) -> runtime.InferenceSession:
-    with _loading:
-        return _open(model)
+class Engine:
+    def __init__(self, model: Model, preferred: str) -> None:
+        self.model = model
+        self.refusals = {name: reason for name in PROVIDERS if (reason := _why_not(name, preferred))}
+        """Why each back end is out of use."""
+        self.incidents: list[str] = []
+        self._ready: dict[str, runtime.InferenceSession] = {}
+        self._choosing, self._on_gpu = threading.Lock(), threading.Lock()
+        self.builder = threading.Thread(target=self._try, args=[SLOW_TO_START], daemon=True)
+        if SLOW_TO_START not in self.refusals:
+            self.refusals[SLOW_TO_START] = "its engine is being built"
+            self.builder.start()
+
+    @property
+    def device(self) -> str:
+        name = next(name for name in PROVIDERS if name not in self.refusals)
+        return f"CPU, {cores.COUNT} core{'s' * (cores.COUNT > 1)}" if name == CPU else f"GPU, {name}"
+
+    def choose(self) -> str:
+        with self._choosing:
+            for name in PROVIDERS:
+                if name not in self.refusals and name not in self._ready:
+                    self._try(name)
+                if name not in self.refusals:
+                    return name
+        raise AssertionError("the CPU is never refused")
+
+    def infer(
+        self, mosaic: Mosaic, balance: np.ndarray, noise: NoiseModel, tile: Rect, stop: runtime.RunOptions | None = None
+    ) -> np.ndarray:
+        """Linear camera RGB with an alpha of 1, as float16, for the part of `tile` that is inside the frame."""
+        inputs = _inputs(mosaic.window(tile.grown(self.model.halo)), balance, noise)
+        while True:
+            name = CPU
+            try:
+                name = self.choose()
+                with contextlib.nullcontext() if name == CPU else self._on_gpu:
+                    result = self._ready[name].run(None, inputs, stop)[0][0]
+                return _finite(inside_frame(result, tile, mosaic.frame))
+            except Exception as error:  # ONNX Runtime's exceptions share no base class.
+                if name == CPU or (stop and stop.terminate):
+                    raise PhotositeError(f"the model “{self.model.id}” could not run ({error})") from error
+                reason = f"it failed ({_first_line(error)})"
+                if self.refusals.setdefault(name, reason) is reason:
+                    self.incidents.append(f"{name} failed ({_first_line(error)}), so the next device took over.")
+
+    def _try(self, name: str) -> None:
+        if name == CPU:
+            self._ready[name] = runtime.open_session(self.model.graph)
+            return
+        try:
+            sides = (self.model.stride + 2 * self.model.halo, TILE_SIDE + 2 * self.model.halo)
+            session = runtime.open_session(self.model.gpu_graph, name, sides)
+            if not (match := self._match_db(session)) >= LEAST_MATCH_DB:
+                raise PhotositeError(f"its result matches the CPU's to only {match:.0f} dB")
+        except Exception as error:
+            self.refusals[name] = _first_line(error)
+        else:
+            self._ready[name] = session
+            self.refusals.pop(name, None)
+
+    def _match_db(self, session: runtime.InferenceSession) -> float:
+        side = 2 * self.model.halo + 8 * self.model.stride
+        waves = 0.15 + 0.1 * np.sin(np.arange(side) / 3) * np.cos(np.arange(side)[:, None] / 5)
+        window = np.random.default_rng(0).normal(waves, np.sqrt(waves * 1e-3))
+        inputs = _inputs(window, np.array([2, 1, 1.5]), NoiseModel("profile", 1e-3, 4e-6))
+        found, wanted = (
+            each.run(None, inputs)[0][..., :3] for each in (session, runtime.open_session(self.model.gpu_graph))
+        )
+        return float(-10 * np.log10(np.mean((found.astype(float) - wanted) ** 2) + 1e-20))
 
 
-def infer_tile(
-    model: Model, mosaic: Mosaic, balance: np.ndarray, noise: NoiseModel, tile: Rect, stop: runtime.RunOptions | None
-) -> np.ndarray:
-    """Linear camera RGB with an alpha of 1, as float16, for the part of `tile` that is inside the frame."""
-    inputs = {
-        "mosaic": mosaic.window(tile.grown(model.halo))[None, None],
+@cache
+def engine_for(model: Model, preferred: str = "") -> Engine:
+    """`preferred` names the one back end to use besides the CPU; empty tries them all."""
+    return Engine(model, preferred)
+
+
+def _why_not(name: str, preferred: str) -> str:
+    if preferred and name not in (preferred, CPU):
+        return f"the preferences ask for {preferred}"
+    return runtime.why_absent(name)
+
+
+def _inputs(window: np.ndarray, balance: np.ndarray, noise: NoiseModel) -> dict[str, np.ndarray]:
+    return {
+        "mosaic": window.astype(np.float32, copy=False)[None, None],
         "balance": balance.clip(*BALANCE_RANGE).astype(np.float32).reshape(1, 3, 1, 1),
         "gain": np.full((1, 1, 1, 1), noise.gain, np.float32),
         "read_variance": np.full((1, 1, 1, 1), noise.read_variance, np.float32),
     }
-    try:
-        pixels = inside_frame(load(model).run(None, inputs, stop)[0][0], tile, mosaic.frame)
-    except Exception as error:  # ONNX Runtime's exceptions share no base class.
-        raise PhotositeError(f"the model “{model.id}” could not run ({error})") from error
+
+
+def _finite(pixels: np.ndarray) -> np.ndarray:
     # By the bits, since NumPy's float16 arithmetic is slow.
-    if pixels.size and (pixels.view(np.uint16) & FLOAT16_EXPONENT).max() == FLOAT16_EXPONENT:
-        raise PhotositeError(f"the model “{model.id}” returned values that are not finite")
+    if (pixels.view(np.uint16) & FLOAT16_EXPONENT).max(initial=0) == FLOAT16_EXPONENT:
+        raise PhotositeError("its values are not finite")
     return pixels
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0][:200]

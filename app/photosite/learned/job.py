@@ -11,8 +11,8 @@ from typing import Protocol
 import numpy as np
 
 from photosite import cores
-from photosite.learned import engine, runtime
-from photosite.learned.manifest import Model
+from photosite.learned import runtime
+from photosite.learned.engine import Engine
 from photosite.learned.tiling import plan_tiles
 from photosite.noise.model import NoiseModel
 from photosite.raw.mosaic import Mosaic
@@ -31,7 +31,7 @@ class TileStore(Protocol):
 class Inference:
     """All that the network's result depends on."""
 
-    model: Model
+    engine: Engine
     mosaic: Mosaic
     mosaic_id: str
     balance: np.ndarray
@@ -40,7 +40,7 @@ class Inference:
     @property
     def identity(self) -> str:
         noise = f"{self.noise.gain:.6g} {self.noise.read_variance:.6g}"
-        return f"{PREPROCESSING_VERSION} {self.mosaic_id} {self.model.digest} {noise} {self.balance.round(4)}"
+        return f"{PREPROCESSING_VERSION} {self.mosaic_id} {self.engine.model.digest} {noise} {self.balance.round(4)}"
 
 
 class Job:
@@ -50,7 +50,7 @@ class Job:
         self,
         inference: Inference,
         store: TileStore | None,
-        on_tile: Callable[[Rect, np.ndarray], None],
+        on_tile: Callable[[Rect, np.ndarray], object],
         on_end: Callable[[Exception | None], None],
         *,
         view: Rect,
@@ -63,7 +63,9 @@ class Job:
         self.computed = 0
         self._inference, self._store, self._on_tile, self._on_end = inference, store, on_tile, on_end
         frame = inference.mosaic.frame
-        self._waiting = [tile for tile in plan_tiles(inference.mosaic, inference.model) if tile & (needed or frame)]
+        self._waiting = [
+            tile for tile in plan_tiles(inference.mosaic, inference.engine.model) if tile & (needed or frame)
+        ]
         self.total = len(self._waiting)
         self._lock = threading.Lock()
         self._stop = runtime.RunOptions()
@@ -109,7 +111,7 @@ class Job:
         if cached is not None:
             self._on_tile(rect, cached)
         else:
-            pixels = engine.infer_tile(task.model, task.mosaic, task.balance, task.noise, tile, self._stop)
+            pixels = task.engine.infer(task.mosaic, task.balance, task.noise, tile, self._stop)
             self._on_tile(rect, pixels)
             if self._store:
                 self._store.write(rect, pixels)

@@ -23,7 +23,13 @@ class Model:
 
     @cached_property
     def graph(self) -> bytes:
+        """In 8 bits, for the CPU."""
         return self.file.read_bytes()
+
+    @cached_property
+    def gpu_graph(self) -> bytes:
+        """The same weights in float16."""
+        return self.file.with_suffix(".fp16.onnx").read_bytes()
 
     @cached_property
     def digest(self) -> str:

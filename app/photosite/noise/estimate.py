@@ -29,8 +29,8 @@ NOISELESS = NoiseModel("estimate", 1e-7, 1e-10)
 class TransferPoint(NamedTuple):
     level: float
     variance: float
-    count: float
-    """How many independent samples it rests on."""
+    samples: float
+    """How many independent ones it rests on."""
 
 
 def estimate_noise(mosaic: Mosaic, masked_variance: float | None = None, *, quick: bool = False) -> NoiseModel:

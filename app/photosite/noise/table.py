@@ -64,7 +64,8 @@ def read_table(path: Path) -> list[Row]:
         raise PhotositeError(f"{path} has no header with the columns iso, gain and read_variance")
     # Spreadsheets that write decimal commas separate with semicolons.
     delimiter = max(",;\t", key=lines[start].count)
-    names, rows = _names(lines[start]), {}
+    names = _names(lines[start])
+    rows: dict[float, Row] = {}
     for number, cells in enumerate(csv.reader(lines[start + 1 :], delimiter=delimiter), start + 2):
         if any(cell.strip() for cell in cells) and not cells[0].startswith("#"):
             try:

@@ -42,7 +42,9 @@ class Tags:
         # From the file itself, as tifffile returns only half of a long array of rationals.
         file, rational = tag.parent.filehandle, tag.dtype in RATIONALS
         file.seek(tag.valueoffset)
-        values = file.read_array(tag.parent.byteorder + tag.dataformat[-1], tag.count * (1 + rational)).astype(float)
+        values = file.read_array(tag.parent.tiff.byteorder + tag.dataformat[-1], tag.count * (1 + rational)).astype(
+            float
+        )
         return values[::2] / np.where(values[1::2], values[1::2], np.inf) if rational else values
 
     def integers(self, name: str | int, *default: int) -> list[int]:
@@ -116,8 +118,7 @@ def _stored_samples(page: tifffile.TiffPage, tags: Tags) -> np.ndarray:
     """Rows × columns × samples, in order and linearised."""
     planes = page.asarray(squeeze=False, maxworkers=cores.COUNT)[:, 0]
     samples = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
-    for axis, name in enumerate(("RowInterleaveFactor", COLUMN_INTERLEAVE_FACTOR)):
-        fields = tags.integers(name, 1)[0]
+    for axis, fields in enumerate(tags.integers("RowInterleaveFactor", 1) + tags.integers(COLUMN_INTERLEAVE_FACTOR, 1)):
         if fields > 1:
             stored_order = np.argsort(np.arange(samples.shape[axis]) % fields, kind="stable")
             samples = samples.take(np.argsort(stored_order), axis)

@@ -10,7 +10,8 @@ import tifffile
 from photosite.raw.capture import Description
 from photosite.raw.metadata import Metadata
 
-Tag = tuple[int | str, str, int, Any]
+Tag = Any
+"""As tifffile takes it: name or code, type, count, values."""
 ILLUMINANT_FROM_KELVIN = {2850: 17, 2925: 16, 3200: 24, 3525: 15, 4150: 14, 5000: 23, 5500: 20, 6500: 21, 7500: 22}
 
 
@@ -41,7 +42,7 @@ def encode(
         if preview is not None:
             writer.write(preview, photometric="rgb", subfiletype=1, subifds=1, extratags=file_tags, **common)
         kind = "linear_raw" if pattern is None else "cfa"
-        layout = {"planarconfig": "contig"} if counts.ndim == 3 else {}
+        layout: dict[str, Any] = {"planarconfig": "contig"} if counts.ndim == 3 else {}
         writer.write(counts, photometric=kind, subfiletype=0, extratags=image_tags, **common, **layout, **options)
     return file.getvalue()
 

@@ -1,5 +1,6 @@
 """Decoders are C code fed with files from anywhere, so they run in a process that can crash alone."""
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -57,7 +58,10 @@ def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # LibRaw prints what it also raises.
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    gc.disable()
     resolve_name(DECODE)
+    gc.freeze()
+    gc.enable()
 
 
 def _end_with_parent() -> None:

@@ -65,7 +65,7 @@ def _skyline(draw: ImageDraw.ImageDraw, distance: float, rng: Generator) -> None
         draw.rectangle((left, top, right, WATERLINE), tuple(wall.astype(int)))
         if rng.random() < 0.3:
             draw.line(
-                (left + 2 * pitch, top, left + 2 * pitch, top - rng.integers(30, 110)), tuple(wall.astype(int)), 2
+                (left + 2 * pitch, top, left + 2 * pitch, top - int(rng.integers(30, 110))), tuple(wall.astype(int)), 2
             )
         lamp = np.array((255, 205, 130) if rng.random() < 0.7 else (190, 220, 255))
         for column, floor in np.ndindex(columns, floors - 1):

@@ -45,7 +45,7 @@ class Sensor:
     def dng(self, counts: np.ndarray, described: dict[str, Any] | None = None, **options: Any) -> bytes:
         """`described` replaces fields of the Description; `options` go to the writer."""
         description = Description(Rect(0, 0, *counts.shape[1::-1]), 1, COLOUR)
-        description = replace(description, **{"noise_profile": (self.gain, self.read_variance)} | (described or {}))
+        description = replace(replace(description, noise_profile=(self.gain, self.read_variance)), **described or {})
         metadata = Metadata(make="Photosite", model="Simulated Sensor", iso=self.iso)
         pattern = self.pattern if counts.ndim == 2 else None
         return dng_writer.encode(counts, pattern, (self.black, self.white), description, metadata, **options)

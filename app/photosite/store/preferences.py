@@ -18,7 +18,7 @@ class Preferences:
     cache_gigabytes: float = 5.0
     cache_folder: str = ""
     device: str = ""
-    """The ONNX Runtime provider to use; empty to choose automatically."""
+    """The back end that runs the network; empty to choose automatically."""
     display_profile: str = ""
 
     @staticmethod

@@ -119,8 +119,9 @@ class _Xmp:
         if self._get(key) == text:
             return
         descriptions = self._rdf.findall(DESCRIPTION)
-        holders = [node for node in descriptions if node.attrib.pop(key, None) is not None]  # type: ignore[arg-type]
+        holders = [node for node in descriptions if key in node.attrib]
         for node in descriptions:
+            node.attrib.pop(key, "")
             for element in node.findall(key):
                 node.remove(element)
         if text is not None:

@@ -6,7 +6,6 @@ from dataclasses import asdict
 from pathlib import Path
 
 from PySide6.QtWidgets import (
-    QCheckBox,
     QDialog,
     QDialogButtonBox,
     QDoubleSpinBox,
@@ -23,7 +22,7 @@ from photosite.develop.edit import CROP, GROUPS
 from photosite.export.settings import ExportSettings
 from photosite.store.cache import Cache
 from photosite.store.preferences import Preferences
-from photosite.ui.basics import ComboBox, Label, button, column, remembered, row
+from photosite.ui.basics import ComboBox, Label, button, check_box, column, remembered, row
 
 FORMATS = {"JPEG": "jpeg", "TIFF": "tiff", "Linear DNG": "dng", "Camera TIFF (linear, float)": "camera-tiff"}
 
@@ -42,7 +41,7 @@ class Dialog(QDialog):
 
     def add(self, label: str, field: QWidget, *beside: QWidget) -> None:
         field.setAccessibleName(label or field.property("text"))
-        self.form.addRow(label, row(field, *beside) if beside else field)  # type: ignore[arg-type]
+        self.form.addRow(label, row(field, *beside) if beside else field)
 
     def add_path(self, label: str, text: str, file_filter: str = "") -> QLineEdit:
         field = QLineEdit(text)
@@ -70,10 +69,11 @@ class ExportDialog(Dialog):
         self.format, self.bits = ComboBox("", FORMATS), ComboBox("", {"16 bits": 16, "8 bits": 8})
         self.space = ComboBox("", {space.name: key for key, space in OUTPUT_SPACES.items()})
         self.quality = QSpinBox(minimum=1, maximum=100, value=last.quality)
-        self.long_edge = QSpinBox(maximum=65535, singleStep=512, suffix=" pixels", specialValueText="Full size")
+        self.long_edge = QSpinBox(maximum=65535, singleStep=512, suffix=" pixels")
+        self.long_edge.setSpecialValueText("Full size")
         self.long_edge.setValue(last.long_edge or 0)
-        self.location = QCheckBox("Keep the GPS location", checked=last.location)
-        self.overwrite = QCheckBox("Replace files that are there already")
+        self.location = check_box("Keep the GPS location", last.location)
+        self.overwrite = check_box("Replace files that are there already")
         for box, value in ((self.format, last.format), (self.bits, last.bits), (self.space, last.space)):
             box.choose(value)
         self.add("Name", self.name)
@@ -133,7 +133,7 @@ class GroupsDialog(Dialog):
             self.add("Name", self.name)
             self.confirm.setEnabled(False)
             self.name.textChanged.connect(lambda text: self.confirm.setEnabled(bool(text.strip())))
-        self.boxes = {group: QCheckBox(group, checked=group != CROP) for group in GROUPS}
+        self.boxes = {group: check_box(group, group != CROP) for group in GROUPS}
         for box in self.boxes.values():
             self.add("", box)
         self.setMinimumWidth(300)
@@ -143,13 +143,13 @@ class GroupsDialog(Dialog):
 
 
 class PreferencesDialog(Dialog):
-    def __init__(self, parent: QWidget, preferences: Preferences, devices: dict[str, str]) -> None:
+    def __init__(self, parent: QWidget, preferences: Preferences, devices: list[str]) -> None:
         super().__init__(parent, "Preferences", "Save")
         self.budget = QDoubleSpinBox(maximum=10_000, decimals=1, suffix=" GB", value=preferences.cache_gigabytes)
         self.add("Cache size", self.budget, button("Empty the cache", lambda: Cache.configured().trim(0)))
         self.cache_folder = self.add_path("Cache folder", preferences.cache_folder)
         self.cache_folder.setPlaceholderText(str(folders.user_cache()))
-        self.device = ComboBox("", {"Automatic": ""} | devices)
+        self.device = ComboBox("", {"Automatic": ""} | {name: name for name in devices})
         self.device.choose(preferences.device)
         self.add("Run the network on", self.device)
         self.profile = self.add_path("Display profile", preferences.display_profile, "ICC profiles (*.icc *.icm)")

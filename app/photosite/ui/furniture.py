@@ -22,7 +22,8 @@ def welcome_page(actions: dict[str, QAction]) -> QWidget:
 
 class NoticeBar(QFrame):
     def __init__(self) -> None:
-        super().__init__(objectName="notice")
+        super().__init__()
+        self.setObjectName("notice")
         self.label = Label()
         self.label.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -38,7 +39,8 @@ class NoticeBar(QFrame):
 
 class ToolBar(QFrame):
     def __init__(self, actions: dict[str, QAction], exports: QWidget) -> None:
-        super().__init__(objectName="toolbar")
+        super().__init__()
+        self.setObjectName("toolbar")
         self.filter = ComboBox("Show by rating", {name: name for name in FILTERS})
         self.caption, self.zoom = Label(wrap=False), Label(role="quiet", wrap=False)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)

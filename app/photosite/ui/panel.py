@@ -35,7 +35,10 @@ class Section(QWidget):
         self.body = column(spacing=3)
         self.body.setContentsMargins(12, 0, 10, 10)
         self._content, self._key = holder(self.body), f"sections/{title}"
-        self.header = QToolButton(text=title, checkable=True, objectName="section")
+        self.header = QToolButton()
+        self.header.setText(title)
+        self.header.setCheckable(True)
+        self.header.setObjectName("section")
         self.header.setAccessibleName(f"{title} section")
         self.header.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.header.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -125,7 +128,8 @@ class Panel(QWidget):
             section.body.addLayout(row(flip, command("Reset crop", "reset_crop", "Show the whole picture again")))
 
     def _switch(self, name: str, text: str) -> QCheckBox:
-        self.switches[name] = switch = QCheckBox(text, objectName=name)
+        self.switches[name] = switch = QCheckBox(text)
+        switch.setObjectName(name)
         switch.setAccessibleName(CONTROLS[name].label)
         switch.setToolTip(CONTROLS[name].tip)
         switch.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -172,7 +176,7 @@ class Panel(QWidget):
 
     def show_progress(self, progress: Progress) -> None:
         photo = progress.photo
-        lines = [f"Noise from {SOURCE_NAMES[photo.noise.source]}", f"Runs on {progress.device or '…'}"]
+        lines = [f"Noise from {SOURCE_NAMES[photo.noise.source]}", progress.device and f"Runs on {progress.device}"]
         if name_of(photo.mosaic.pattern) == "X-Trans":
             lines.append("X-Trans support is experimental")
         self.learned_status.setText(photo.why_not_learned or progress.problem or "\n".join(lines))

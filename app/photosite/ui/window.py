@@ -137,9 +137,11 @@ class Window(QMainWindow):
         self.exports.add(Batch([each.raw for each in documents], settings, sidecars=sidecars, niceness=EXPORT_NICENESS))
 
     def ask_for_preferences(self) -> None:
-        from photosite.learned.devices import device_choices
+        from photosite.learned.runtime import PROVIDERS, why_absent
 
-        dialog = PreferencesDialog(self, self._apply_preferences(), device_choices())
+        dialog = PreferencesDialog(
+            self, self._apply_preferences(), [name for name in PROVIDERS if not why_absent(name)]
+        )
         if dialog.exec():
             try:
                 dialog.preferences().save()

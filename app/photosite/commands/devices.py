@@ -1,0 +1,26 @@
+import argparse
+
+from photosite.develop.edit import Edit
+from photosite.develop.gpu import Gpu
+from photosite.learned.engine import engine_for
+from photosite.learned.manifest import installed_models
+from photosite.learned.runtime import PROVIDERS
+from photosite.store.preferences import Preferences
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", default=Edit().model, choices=installed_models())
+
+
+def run(options: argparse.Namespace) -> int:
+    engine = engine_for(installed_models()[options.model], Preferences.load().device)
+    if engine.builder.is_alive():
+        print("Building the TensorRT engine. The first time, this takes minutes.")
+        engine.builder.join()
+    chosen = engine.choose()
+    print(f"Network: {engine.device}")
+    for name in PROVIDERS:
+        print(f"  {name:<10}{'in use' if name == chosen else engine.refusals.get(name, 'in reserve')}")
+    gpu = Gpu()
+    print(f"Shaders: {gpu.name}{', in software' * gpu.is_software}")
+    return 0

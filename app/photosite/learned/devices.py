@@ -1,2 +1,0 @@
-def device_choices() -> dict[str, str]:
-    return {}
