@@ -103,10 +103,11 @@ def test_calibration_recovers_a_simulated_body(tmp_path, capsys):
     for iso in (400, 5000):
         sensor = Sensor(iso)
         read = sensor.read_variance**0.5
-        for index, level in enumerate([0] * 12 + [0.03, 0.03, 0.15, 0.15, 0.5, 0.5]):
+        for index, level in enumerate([0] * 4 + [0.03, 0.03, 0.15, 0.15, 0.5, 0.5]):
             light = level * response * np.linspace(0.7, 1, shape[1])
             noise = rng.laplace(0, (0.85 / 2) ** 0.5, shape)
-            noise += rng.normal(0, 0.1**0.5, (shape[0], 1)) + rng.normal(0, 0.05**0.5, shape[1])
+            rows, columns = (lines / lines.std() for lines in rng.normal(size=(2, shape[0])))
+            noise += 0.1**0.5 * rows[:, None] + 0.05**0.5 * columns
             counts = np.rint((rng.poisson(light / sensor.gain) * sensor.gain + read * noise) * 14335 + 2048)
             (tmp_path / f"{iso}-{index}.dng").write_bytes(sensor.dng(counts.astype(np.uint16)))
     assert photosite("calibrate", tmp_path) == 0

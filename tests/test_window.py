@@ -44,7 +44,7 @@ class Editor:
         def settled():
             finished = view.progress and not view.progress.running and (view.progress.total or view.progress.problem)
             idle = view.photo and (finished or not view.edit.learned or view.photo.why_not_learned)
-            return idle and view.frame and view.frame.request is view.request
+            return idle and view.frame and view.frame.request is view.request and view.frame.view == view.request.view
 
         self.until(settled)
         area = self.canvas.viewport.placement.toRect().intersected(self.canvas.rect())

@@ -58,6 +58,9 @@ def training_pair(crops: list[np.ndarray], side: int, pattern: np.ndarray, rng: 
     read = np.hypot(gain * rng.uniform(1, 3.5), 10 ** rng.uniform(-4.4, -3.3))
     mosaic = _sample(light, pattern)
     noisy = rng.poisson(mosaic / gain) * gain + read * _read_noise(side, rng)
+    if rng.random() < 0.2:  # warm photosites, too faint for the repair to catch
+        warm = tuple(rng.integers(0, side, (2, rng.integers(1, 12))))
+        noisy[warm] += rng.uniform(3, 9, len(warm[0])) * np.sqrt(gain * mosaic[warm] + gain**2 + read**2)
     if rng.random() < 0.08:
         noisy = np.maximum(noisy, 0)
     steps = rng.choice([3800, 15000, 15000])

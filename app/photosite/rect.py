@@ -31,6 +31,10 @@ class Rect(NamedTuple):
     def moved(self, right: int, down: int) -> "Rect":
         return Rect(self.left + right, self.top + down, self.width, self.height)
 
+    def halved(self, times: int) -> "Rect":
+        """Rounded outwards."""
+        return Rect.between(self.left >> times, self.top >> times, -(-self.right >> times), -(-self.bottom >> times))
+
     def __and__(self, other: "Rect") -> "Rect":
         return Rect.between(
             max(self.left, other.left),

@@ -71,6 +71,15 @@ class View:
     scale: float
     region: Rect
 
+    @property
+    def level(self) -> int:
+        """How often the sensor's size can be halved and still have enough pixels."""
+        return int(math.log2(1 / self.scale))
+
+    def draft(self) -> "View":
+        """The same at half the scale."""
+        return View(self.geometry, self.scale / 2, self.region.halved(1))
+
     @staticmethod
     def whole(geometry: Geometry, long_edge: int | None = None) -> "View":
         scale = min(1, long_edge / max(geometry.width, geometry.height)) if long_edge else 1

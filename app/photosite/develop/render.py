@@ -65,8 +65,7 @@ class Renderer:
         learned = scene.learned if edit.learned and scene.learned and scene.learned.tiles_in(area) else None
         if learned and edit.strength == 100 and learned.covers(area):
             return self._resample("learned", learned, edit, view, area)
-        scene.classical.fill(area)
-        classical = self._resample("classical", scene.classical, edit, view, area)
+        classical = self._resample("classical", scene.classical(view.level, area), edit, view, area)
         if not learned:
             return classical
         textures = {"classical": classical, "learned": self._resample("learned", learned, edit, view, area)}
@@ -74,8 +73,7 @@ class Renderer:
         return self._run("blend", "grain_blend", view.region, textures, values)
 
     def _resample(self, slot: str, layer: Layer, edit: Edit, view: View, area: Rect) -> Texture:
-        scene = self.scene
-        level = int(math.log2(1 / view.scale))
+        scene, level = self.scene, view.level
         source, grids = layer.level(level), scene.lens_textures(edit.lens_correction)
         values = {
             **scene.highlights,

@@ -5,9 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from photosite.develop import tone
+from photosite.develop.classical import ClassicalLayer
 from photosite.develop.gpu import Gpu, Texture, Values
-from photosite.develop.layers import ClassicalLayer, Layer
+from photosite.develop.layers import Layer
 from photosite.develop.photo import Photo
+from photosite.raw.pattern import BAYER, phase_of
+from photosite.rect import Rect
 
 
 class Scene:
@@ -21,11 +24,17 @@ class Scene:
         }
         self.learned: Layer | None = None
         self._untouched = untouched
+        self._classical: dict[int, ClassicalLayer] = {}
         self._lens_textures: dict[bool, dict[str, Texture]] = {}
 
-    @cached_property
-    def classical(self) -> ClassicalLayer:
-        return ClassicalLayer(self.gpu, self.photo.mosaic, self.photo.profile.balance, self.highlights)
+    def classical(self, level: int, needed: Rect) -> Layer:
+        """A layer that has the classical demosaic of `needed` at this level."""
+        mosaic = self.photo.mosaic
+        first_level = int(level > 0 and mosaic.pattern is not None and bool(phase_of(BAYER, mosaic.pattern)))
+        if first_level not in self._classical:
+            self._classical[first_level] = ClassicalLayer(self.gpu, mosaic, self.highlights, first_level)
+        self._classical[first_level].fill(needed)
+        return self._classical[first_level]
 
     def start_learned(self) -> Layer:
         self.learned = Layer(self.gpu, self.photo.mosaic.frame, self.highlights)

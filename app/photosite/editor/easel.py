@@ -24,10 +24,12 @@ from photosite.store.preferences import Preferences
 
 MINIATURE_SIDE = 480
 # Each redraw takes time from the network, so arriving tiles are shown in groups.
-TILE_REDRAW_S = 0.15
+TILE_REDRAW_S = 0.25
 MINIATURE_REDRAW_S = 0.3
 # Lets a drag of Noise level come to rest before the network starts over.
 RESTART_DELAY_S = 0.2
+SLOW_FRAME_S = 1 / 30
+REST_S = 0.15
 INFERENCE_NICENESS = 10
 
 
@@ -38,7 +40,8 @@ class Easel:
         self.photo = photo
         self._listener, self._post = listener, post
         self._scene = Scene(gpu, photo)
-        self._before, self._after, self._miniature = (Renderer(self._scene) for _ in range(3))
+        self._before, self._after, self._draft, self._miniature = (Renderer(self._scene) for _ in range(4))
+        self._drawn_at, self._frame_s, self._view_learned = 0.0, 0.0, False
         self._drawn: Request | None = None
         self._miniature_of: object = None
         self._due: dict[str, float] = {}
@@ -60,14 +63,15 @@ class Easel:
                 self._stop_network()
             dragged = self._drawn and self._drawn.edit.noise_level != edit.noise_level
             self._wanted, self._due["network"] = wanted, now + RESTART_DELAY_S * bool(dragged)
-        if self._is_due("frame") or request is not self._drawn:
+        if self._is_due("frame") or request is not self._drawn or self._view_learned != self._is_learned(request):
             self._draw(request)
         if self._job:
             self._job.view = self._after.sensor_area(edit, request.view)
         if self._is_due("network"):
             self._start_network(request)
         if self._miniature_of != (edit, request.space, self._progress.running):
-            self._due.setdefault("miniature", now + MINIATURE_REDRAW_S)
+            awaited = self._progress.running and not self._view_learned and request.view.level == 0
+            self._due.setdefault("miniature", now + MINIATURE_REDRAW_S * (3 if awaited else 1))
         if self._is_due("miniature"):
             self._draw_miniature(request)
         return max(0, min(self._due.values()) - time.monotonic()) if self._due else None
@@ -79,14 +83,30 @@ class Easel:
         return due
 
     def _draw(self, request: Request) -> None:
+        """While a slider moves, a slow device draws drafts; the full frame follows when it rests."""
+        start, last, edit = time.monotonic(), self._drawn, request.edit
+        moving = last and last.view == request.view and last.edit != edit and start < self._drawn_at + REST_S
+        drafting = moving and self._frame_s > SLOW_FRAME_S
+        view, output = (
+            request.view.draft() if drafting else request.view,
+            Output(request.space, request.warn_of_clipping),
+        )
         self._drawn = request
         self._due.pop("frame", None)
-        edit, output = request.edit, Output(request.space, request.warn_of_clipping)
         untouched = Edit(learned=False, lens_correction=edit.lens_correction, **edit.of_groups({CROP}))
-        before = _pixels(self._before, untouched, request.view, output) if request.before else None
-        after = _pixels(self._after, edit, request.view, output) if request.after else None
-        self._listener.frame_ready(Frame(request, request.view, before, after))
+        before = _pixels(self._before, untouched, view, output) if request.before else None
+        after = _pixels(self._draft if drafting else self._after, edit, view, output) if request.after else None
+        self._drawn_at, self._view_learned = time.monotonic(), self._is_learned(request)
+        if drafting:
+            self._due["frame"] = self._drawn_at + REST_S
+        elif last and last.view == request.view:
+            self._frame_s = self._drawn_at - start
+        self._listener.frame_ready(Frame(request, view, before, after, self._view_learned))
         self._listener.progressed(self._progress)
+
+    def _is_learned(self, request: Request) -> bool:
+        layer = self._scene.learned if request.edit.learned else None
+        return bool(layer and layer.covers(self._after.sensor_area(request.edit, request.view)))
 
     def _draw_miniature(self, request: Request) -> None:
         self._miniature_of = (request.edit, request.space, self._progress.running)

@@ -32,6 +32,8 @@ class Frame:
     view: View
     before: np.ndarray | None
     after: np.ndarray | None
+    learned: bool = False
+    """Whether the network's result fills the view."""
 
 
 @dataclass(frozen=True)

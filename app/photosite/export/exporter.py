@@ -4,6 +4,7 @@ import contextlib
 import queue
 import threading
 from collections.abc import Callable, Generator, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -24,6 +25,8 @@ from photosite.store.cache import Cache
 from photosite.store.preferences import Preferences
 from photosite.store.sidecar import Sidecar
 
+OnProgress = Callable[[float], object]
+
 PART_SIDE = 1024
 DNG_PREVIEW_SIDE = 1024
 
@@ -39,45 +42,58 @@ class Exporter:
         self._device = Preferences.load().device
         self.incidents: list[str] = []
 
-    def develop(self, photo: Photo, sidecar: Sidecar, on_progress: Callable[[float], None]) -> Callable[[], bytes]:
+    def develop(self, photo: Photo, sidecar: Sidecar, on_progress: OnProgress) -> Callable[[], bytes]:
         """Renders the photo, and returns its encoding as a job that can run beside the next one."""
-        settings, metadata = self._settings, photo.metadata
-        finished = settings.format in ("jpeg", "tiff")
-        renderer = Renderer(Scene(self._gpu, photo, untouched=not finished))
-        encode = (self._picture if finished else self._camera_rgb)(renderer, sidecar.edit, on_progress)
-        srgb = finished and settings.space == "srgb"
+        settings, edit, metadata = self._settings, sidecar.edit, photo.metadata
+        match settings.format:
+            case "jpeg":
+                pixels = self.picture(photo, edit, on_progress, channels=4, bits=8)
+                encode = partial(writers.jpeg, pixels, settings.space, settings.quality)
+            case "tiff":
+                encode = partial(
+                    writers.tiff, self.picture(photo, edit, on_progress, bits=settings.bits), settings.space
+                )
+            case "camera-tiff":
+                encode = partial(writers.tiff, self.camera_rgb(photo, edit, on_progress), None)
+            case _:
+                encode = self._linear_dng(photo, edit, on_progress)
+        srgb = settings.format in ("jpeg", "tiff") and settings.space == "srgb"
         return lambda: with_exif(encode(), metadata, srgb=srgb, location=settings.location, rating=sidecar.rating)
 
-    def _picture(self, renderer: Renderer, edit: Edit, on_progress: Callable[[float], None]) -> Callable[[], bytes]:
-        settings = self._settings
-        view = View.whole(renderer.scene.photo.geometry(edit), settings.long_edge)
-        channels, bits = (4, 8) if settings.format == "jpeg" else (3, settings.bits)
+    def picture(self, photo: Photo, edit: Edit, on_progress: OnProgress, *, bits: int, channels: int = 3) -> np.ndarray:
+        renderer, view = Renderer(Scene(self._gpu, photo)), View.whole(photo.geometry(edit), self._settings.long_edge)
         pixels = np.empty((view.region.height, view.region.width, channels), f"uint{bits}")
         for part in self._ready_parts(renderer, edit, view, on_progress):
-            renderer.render(edit, part, Output(OUTPUT_SPACES[settings.space]), pixels[part.region.slices])
-        if settings.format == "jpeg":
-            return lambda: writers.jpeg(pixels, settings.space, settings.quality)
-        return lambda: writers.tiff(pixels, settings.space)
+            renderer.render(edit, part, Output(OUTPUT_SPACES[self._settings.space]), pixels[part.region.slices])
+        return pixels
 
-    def _camera_rgb(self, renderer: Renderer, edit: Edit, on_progress: Callable[[float], None]) -> Callable[[], bytes]:
-        photo, as_dng, edit = renderer.scene.photo, self._settings.format == "dng", edit.changed(angle=0)
-        view = View.whole(Geometry.of(photo.mosaic.frame, 1, Edit()))
-        pixels = np.empty((view.region.height, view.region.width, 3), np.uint16 if as_dng else np.float32)
-        for part in self._ready_parts(renderer, edit, view, on_progress):
-            rgb = np.empty((part.region.height, part.region.width, 3), np.float32)
-            renderer.render(edit, part, Output(None), rgb)
-            pixels[part.region.slices] = writers.dng_counts(photo, rgb, part.region) if as_dng else rgb
-        if not as_dng:
-            return lambda: writers.tiff(pixels, None)
+    def camera_rgb(self, photo: Photo, edit: Edit, on_progress: OnProgress) -> np.ndarray:
+        pixels = np.empty((*photo.mosaic.samples.shape[:2], 3), np.float32)
+        for rect, rgb in self._sensor_parts(Renderer(Scene(self._gpu, photo, untouched=True)), edit, on_progress):
+            pixels[rect.slices] = rgb
+        return pixels
+
+    def _linear_dng(self, photo: Photo, edit: Edit, on_progress: OnProgress) -> partial[bytes]:
+        renderer = Renderer(Scene(self._gpu, photo, untouched=True))
+        counts = np.empty((*photo.mosaic.samples.shape[:2], 3), np.uint16)
+        for rect, rgb in self._sensor_parts(renderer, edit, on_progress):
+            counts[rect.slices] = writers.dng_counts(photo, rgb, rect)
         # A DNG's preview lies as the sensor does, and its reader turns it.
         small = View.whole(Geometry.of(photo.description.crop, 1, Edit()), DNG_PREVIEW_SIDE)
         preview = np.empty((small.region.height, small.region.width, 3), np.uint8)
         renderer.render(Edit(learned=edit.learned), small, Output(), preview)
-        return lambda: writers.linear_dng(photo, pixels, preview)
+        return partial(writers.linear_dng, photo, counts, preview)
 
-    def _ready_parts(
-        self, renderer: Renderer, edit: Edit, view: View, on_progress: Callable[[float], None]
-    ) -> Iterator[View]:
+    def _sensor_parts(
+        self, renderer: Renderer, edit: Edit, on_progress: OnProgress
+    ) -> Iterator[tuple[Rect, np.ndarray]]:
+        edit, view = edit.changed(angle=0), View.whole(Geometry.of(renderer.scene.photo.mosaic.frame, 1, Edit()))
+        for part in self._ready_parts(renderer, edit, view, on_progress):
+            rgb = np.empty((part.region.height, part.region.width, 3), np.float32)
+            renderer.render(edit, part, Output(None), rgb)
+            yield part.region, rgb
+
+    def _ready_parts(self, renderer: Renderer, edit: Edit, view: View, on_progress: OnProgress) -> Iterator[View]:
         """The view's parts, each as soon as the network has covered it, so that rendering fills the network's gaps."""
         parts = [View(view.geometry, view.scale, region) for region in view.region.tiles(PART_SIDE, PART_SIDE)]
         waiting = {part: renderer.sensor_area(edit, part) for part in parts}

@@ -20,8 +20,7 @@ FULL_CHROMA_QUALITY = 90
 # Restart markers count to eight, so a strip holds a multiple of eight rows of blocks.
 JPEG_STRIP_ROWS = 256
 START_OF_FRAME, START_OF_SCAN, LAST_RESTART, END_OF_IMAGE = 0xC0, 0xDA, b"\xff\xd7", b"\xff\xd9"
-# Room below black, so that the noise that is left in the shadows keeps its mean.
-DNG_BLACK = 512
+# Black is 0, since darktable ignores the black level of a linear DNG.
 DNG_WHITE = 65535
 
 
@@ -70,11 +69,11 @@ def dng_counts(photo: Photo, camera_rgb: np.ndarray, rect: Rect) -> np.ndarray:
     if flat_field is not None:
         rows = resample_grid(flat_field, frame.height, flat_field.shape[1])[rect.top : rect.bottom]
         camera_rgb = camera_rgb * resample_grid(rows, len(rows), frame.width)[:, rect.left : rect.right]
-    return (camera_rgb * (DNG_WHITE - DNG_BLACK) + (DNG_BLACK + 0.5)).clip(0, DNG_WHITE).astype(np.uint16)
+    return (camera_rgb * DNG_WHITE + 0.5).clip(0, DNG_WHITE).astype(np.uint16)
 
 
 def linear_dng(photo: Photo, counts: np.ndarray, preview: np.ndarray) -> bytes:
     original = photo.description
     colour = replace(original.colour, calibrations=photo.profile.calibrations, neutral=photo.profile.as_shot_neutral)
     description = Description(original.crop, original.orientation, colour)
-    return dng_writer.encode(counts, None, (DNG_BLACK, DNG_WHITE), description, photo.metadata, preview=preview)
+    return dng_writer.encode(counts, None, (0, DNG_WHITE), description, photo.metadata, preview=preview)

@@ -17,6 +17,13 @@ DROPPED_PHOTO_TAGS = {
 }  # fmt: skip
 # TIFF/EP files keep these among the image tags, where readers of a JPEG do not look.
 MISPLACED_PHOTO_TAGS = {"DateTimeOriginal", "ExposureTime", "FNumber", "FocalLength", "ISOSpeedRatings"}
+REQUIRED_TAGS = {
+    "Exif.Image.Orientation": "1",
+    "Exif.Image.XResolution": "300/1",
+    "Exif.Image.YResolution": "300/1",
+    "Exif.Image.ResolutionUnit": "2",
+    "Exif.Photo.ExifVersion": "48 50 51 50",
+}
 SRGB, UNCALIBRATED = 1, 65535
 
 
@@ -81,8 +88,9 @@ def with_exif(encoded: bytes, metadata: Metadata, *, srgb: bool, location: bool,
         for datum in carrier.exifData():
             if location or datum.groupName() != "GPSInfo":
                 tags[datum.key()] = datum.value()
-    if "Exif.Image.Orientation" not in tags:
-        tags["Exif.Image.Orientation"] = 1
+    for key, value in REQUIRED_TAGS.items():
+        if key not in tags:
+            tags[key] = value
     tags["Exif.Image.Software"] = f"Photosite {__version__}"
     tags["Exif.Photo.ColorSpace"] = SRGB if srgb else UNCALIBRATED
     if rating:

@@ -39,10 +39,10 @@ class Entry:
             planes = np.frombuffer(zstandard.decompress(packed), np.uint8).reshape(6, rect.height, rect.width)
         except (OSError, zstandard.ZstdError):
             return None
-        pixels = np.empty((rect.height, rect.width, 8), np.uint8)
-        for index, plane in enumerate(planes):
-            pixels[..., index] = plane
-        pixels.view(np.uint16)[..., 3] = HALF_ONE
+        pixels = np.empty((rect.height, rect.width, 4), np.uint16)
+        for channel in range(3):
+            pixels[..., channel] = planes[2 * channel + 1].astype(np.uint16) << 8 | planes[2 * channel]
+        pixels[..., 3] = HALF_ONE
         return pixels.view(np.float16)
 
     def write(self, rect: Rect, pixels: np.ndarray) -> None:

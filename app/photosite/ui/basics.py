@@ -1,7 +1,8 @@
 """Small widgets and helpers that the rest of the window is built from."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
+    QScrollArea,
     QVBoxLayout,
     QWidget,
 )
@@ -113,6 +115,23 @@ def holder(layout: QLayout, role: str = "") -> QWidget:
     widget.setObjectName(role)
     widget.setLayout(layout)
     return widget
+
+
+def chain_focus(layout: QLayout | None) -> None:
+    """Makes Tab follow the layout, rather than the order in which its widgets were made."""
+    for first, second in pairwise(_focusable(layout)):
+        QWidget.setTabOrder(first, second)
+
+
+def _focusable(layout: QLayout | None) -> Iterator[QWidget]:
+    for item in filter(None, map(layout.itemAt, range(layout.count()))) if layout else ():
+        widget = item.widget()
+        if isinstance(widget, QScrollArea):
+            widget = widget.widget()
+        if widget is None or widget.layout():
+            yield from _focusable(widget.layout() if widget else item.layout())
+        elif widget.focusPolicy() != Qt.FocusPolicy.NoFocus:
+            yield widget
 
 
 def image_of(pixels: np.ndarray) -> QImage:

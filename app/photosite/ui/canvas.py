@@ -162,7 +162,8 @@ class Canvas(QWidget):
         if self.miniature and not target.adjusted(-1, -1, 1, 1).contains(whole.intersected(screen)):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(whole, self.miniature)
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+        # Beyond 100% pixels are shown as squares; a draft is blurred instead.
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, bool(picture and picture.view.scale < 1))
         if picture and picture.after:
             painter.drawImage(target, picture.after)
         if picture and picture.before:

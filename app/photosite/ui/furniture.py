@@ -48,7 +48,7 @@ class ToolBar(QFrame):
         self.zoom.setAlignment(Qt.AlignmentFlag.AlignCenter)
         names = {
             "fit": "Fit",
-            "actual_size": "100%",
+            "actual_size": "1:1",
             "before": "Before",
             "split": "Split",
             "warn_of_clipping": "Clipping",

@@ -166,6 +166,8 @@ class Panel(QWidget):
                 slider.show_value(defaults[name] if value is None else value, defaults[name])
         for name, switch in self.switches.items():
             switch.setChecked(getattr(edit, name))
+        if self._photo and not self._photo.lens.name:
+            self.switches["lens_correction"].setChecked(False)
         self.curve.show_points(edit.curve)
         self.model.choose(edit.model)
         possible = self.model.count() > 0 or not self._photo

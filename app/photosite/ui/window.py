@@ -17,7 +17,7 @@ from photosite.raw.files import SUFFIXES, expand
 from photosite.store.document import Document
 from photosite.store.preferences import Preferences
 from photosite.store.sidecar import REJECTED, Sidecar
-from photosite.ui.basics import Relay, column, holder, remembered, row
+from photosite.ui.basics import Relay, chain_focus, column, holder, remembered, row
 from photosite.ui.develop_view import DevelopView
 from photosite.ui.dialogs import ExportDialog, PreferencesDialog
 from photosite.ui.export_queue import ExportQueue
@@ -50,6 +50,7 @@ class Window(QMainWindow):
         photo_column.setStretch(0, 1)
         self.pages.addWidget(holder(row(photo_column, self.view.panel, spacing=0)))
         self.setCentralWidget(holder(column(self.notice, self.pages, spacing=0)))
+        chain_focus(self.centralWidget().layout())
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize() * 0.9)
         if isinstance(geometry := remembered().value("geometry"), QByteArray):

@@ -1,0 +1,48 @@
+"""The classical demosaic, made for each part of the frame when it is first needed."""
+
+import numpy as np
+
+from photosite.develop.gpu import Gpu, Values
+from photosite.develop.layers import Layer
+from photosite.raw.mosaic import Mosaic
+from photosite.raw.pattern import BAYER, phase_of, repeated, shifted
+from photosite.rect import Rect
+
+TILE_SIDE = 1032  # a multiple of every pattern's period
+HALO = 4
+TILES_IN_FLIGHT = 8
+
+
+class ClassicalLayer(Layer):
+    """Only a Bayer mosaic can start at level 1."""
+
+    def __init__(self, gpu: Gpu, mosaic: Mosaic, highlights: Values, first_level: int) -> None:
+        super().__init__(gpu, mosaic.frame, highlights, first_level)
+        self._mosaic, self._first_level = mosaic, first_level
+        self._missing = mosaic.frame.tiles(TILE_SIDE, TILE_SIDE)
+
+    def fill(self, needed: Rect) -> None:
+        for count, tile in enumerate([tile for tile in self._missing if tile & needed], 1):
+            if self._mosaic.pattern is None:
+                self.put(tile, self._mosaic.window(tile) * np.ones(3, np.float32))
+            else:
+                self._demosaic(tile, shifted(self._mosaic.pattern, -HALO, -HALO))
+                self.mark_filled(tile)
+            self._missing.remove(tile)
+            if count % TILES_IN_FLIGHT == 0:
+                self.gpu.finish()
+
+    def _demosaic(self, tile: Rect, pattern: np.ndarray) -> None:
+        gpu, window, red_site = self.gpu, tile.grown(HALO), phase_of(BAYER, pattern)
+        inputs = {"mosaic": gpu.texture_of(self._mosaic.window(window))}
+        values = {**self.highlights, "origin": (window.left, window.top), "red_site": (red_site or (0, 0))[::-1]}
+        if self._first_level:
+            gpu.run("bayer_half", self.level(1), inputs, values, tile.halved(1))
+            return
+        if not red_site:
+            inputs["colours"] = gpu.texture_of(repeated(pattern.astype(np.float32), window.height, window.width))
+            values["reach"] = 1 if len(pattern) == 6 else 2
+        kind, texel = ("bayer", "rg32float") if red_site else ("any", "rgba32float")
+        greens = gpu.texture(window.width, window.height, texel)
+        gpu.run(f"{kind}_green", greens, inputs, values)
+        gpu.run(f"{kind}_colour", self.level(0), {"greens": greens}, values, tile)

@@ -1,0 +1,25 @@
+"""Measures Photosite on simulated frames. Run it on an idle Linux machine."""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+from pkgutil import resolve_name
+
+SUITES = {
+    "single": "command_line",
+    "sizes": "command_line",
+    "batch": "command_line",
+    "window": "window",
+    "pictures": "pictures",
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)} (default: all)")
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    for suite in parser.parse_args().suites or SUITES:
+        with tempfile.TemporaryDirectory() as scratch:
+            os.environ |= {f"XDG_{kind}_HOME": f"{scratch}/{kind}" for kind in ("CACHE", "CONFIG", "DATA")}
+            os.environ.setdefault("MESA_SHADER_CACHE_DIR", str(Path.home() / ".cache"))
+            resolve_name(f"benchmarks.{SUITES[suite]}:{suite}")(Path(scratch))

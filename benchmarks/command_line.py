@@ -1,0 +1,54 @@
+"""`photosite export`, from a raw on disk to a JPEG on disk."""
+
+import subprocess
+import time
+from functools import partial
+from pathlib import Path
+
+from benchmarks.frames import frame
+from benchmarks.measure import gigabytes, median_seconds, photosite, report, run, seconds
+from photosite.develop.demosaic import inference_for
+from photosite.develop.edit import Edit
+from photosite.develop.photo import Photo
+from photosite.learned.job import Job
+from photosite.raw.decode import decode
+from photosite.raw.pattern import XTRANS
+
+
+def export(raw: Path, *options: str) -> list[str]:
+    return photosite("export", raw, "-o", raw.parent / "out", "--no-cache", "--overwrite", *options)
+
+
+def single(folder: Path) -> None:
+    raw, xtrans = frame(folder / "20.dng", 20), frame(folder / "xtrans.dng", 20, XTRANS)
+    photo = Photo.of(raw, decode(raw))
+    for model in ("balanced", "fast"):
+        inference = inference_for(photo, Edit(model=model))
+        assert inference
+        job = partial(Job, inference, None, lambda *_: None, lambda _: None, view=photo.mosaic.frame)
+        report(f"20 MP, {model}: the learned stage alone", f"{median_seconds(lambda: job().join()):.2f} s")  # noqa: B023
+        report(f"20 MP, {model}: to JPEG", f"{median_seconds(partial(run, export(raw, '--model', model))):.2f} s")
+    report("20 MP, X-Trans: to JPEG", f"{median_seconds(partial(run, export(xtrans))):.2f} s")
+    report("20 MP, balanced: to JPEG on one core", f"{seconds(partial(run, export(raw), cores=1)):.2f} s")
+
+
+def sizes(folder: Path) -> None:
+    for megapixels in (2, 20, 60, 100):
+        command, start = export(frame(folder / "sized.dng", megapixels)), time.perf_counter()
+        memory = run(command)
+        each = (time.perf_counter() - start) / megapixels
+        report(f"{megapixels} MP: time per megapixel, peak memory", f"{each:.3f} s, {memory:.2f} GB")
+
+
+def batch(folder: Path, count: int = 12) -> None:
+    for variant in range(count):
+        frame(folder / "shoot" / f"{variant}.dng", 20, variant=variant)
+    times, memory = [], []
+    with subprocess.Popen(
+        photosite("export", folder / "shoot", "-o", folder / "batch"), stdout=subprocess.PIPE
+    ) as process:
+        for _ in process.stdout or ():
+            times.append(time.perf_counter())
+            memory.append(gigabytes(process.pid))
+    report("A batch of 20 MP frames, filling the cache: per frame", f"{(times[-2] - times[0]) / (count - 2):.2f} s")
+    report("  memory at the 5th and the last but two", f"{memory[4]:.2f} GB, {memory[-3]:.2f} GB")

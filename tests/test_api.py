@@ -1,0 +1,57 @@
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import photosite
+from photosite.store.sidecar import update_sidecar
+from support import camera_rgb, decibels, landscape, open_photo, render, shoot
+
+
+def test_a_raw_in_and_an_array_out(tmp_path, gpu):
+    raw = shoot(tmp_path / "a.dng")
+    edit = update_sidecar(raw, {"contrast": 20})
+    assert np.array_equal(photosite.picture(raw, strength=50), render(gpu, open_photo(raw), edit.changed(strength=50)))
+    small = photosite.picture(str(raw), bits=16, long_edge=84)
+    assert (small.shape, small.dtype) == ((60, 84, 3), np.uint16)
+    assert decibels(photosite.camera_rgb(raw), camera_rgb(landscape())) > 50
+
+
+def test_mistakes_are_named(tmp_path):
+    (tmp_path / "a.dng").touch()
+    with pytest.raises(photosite.PhotositeError, match=r"a\.dng: the file is empty"):
+        photosite.picture(tmp_path / "a.dng")
+    with pytest.raises(ValueError, match="strength takes a number from 0 to 100"):
+        photosite.picture(tmp_path / "a.dng", strength=500)
+
+
+def test_it_needs_no_qt(tmp_path):
+    script = "import sys, photosite; photosite.picture(sys.argv[1]); assert 'PySide6' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script, shoot(tmp_path / "a.dng")], check=True)
+
+
+OPEN_AND_EXPORT = """
+import pathlib, sys
+from PySide6.QtWidgets import QApplication
+from photosite.export.settings import ExportSettings
+from photosite.ui.window import Window
+
+application, window, raw = QApplication([]), Window(), pathlib.Path(sys.argv[1])
+window.view.settled.connect(lambda: window.export(ExportSettings(raw.parent)))
+window.exports.finished.connect(window.close)
+window.open_paths([raw])
+window.show()
+application.exec()
+"""
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="strace is not installed")
+def test_opening_and_exporting_make_no_network_connection(tmp_path):
+    raw, log = shoot(tmp_path / "a.dng"), tmp_path / "calls"
+    trace = ["strace", "--follow-forks", "--trace=%network,execve", "--output", log]
+    subprocess.run([*trace, sys.executable, "-c", OPEN_AND_EXPORT, raw], check=True, timeout=120)
+    assert raw.with_suffix(".jpg").exists()
+    assert "multiprocessing" in log.read_text()  # so the decoder was traced too
+    assert "AF_INET" not in log.read_text()
