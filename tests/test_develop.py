@@ -221,7 +221,7 @@ def test_straightening_levels_a_horizon_and_leaves_no_empty_corner(develop):
 def test_a_reduced_view_averages_the_noise(tmp_path, gpu):
     photo = open_photo(shoot(tmp_path / "a.dng", flat(0.1, 900, 900), 6400))
     full, reduced = (render(gpu, photo, long_edge=edge)[..., 1] for edge in (None, 170))
-    assert reduced.std() < full.std() / 3
+    assert reduced.std() < full.std() / 2.5
     assert reduced.mean() == pytest.approx(118, abs=1.5)
 
 

@@ -40,7 +40,7 @@ def camera_rgb(raw: str | PathLike[str], **adjustments: Any) -> np.ndarray:
 
 
 def _open(raw: Path, adjustments: dict[str, Any]) -> tuple[Photo, Edit]:
-    values = {}
+    values: dict[str, Any] = {}
     for name, value in adjustments.items():
         if name not in CONTROLS:
             raise TypeError(f"{name} is not an adjustment; there are {', '.join(CONTROLS)}")

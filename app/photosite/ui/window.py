@@ -49,8 +49,9 @@ class Window(QMainWindow):
         photo_column = column(self.view.canvas, self.toolbar, self.filmstrip, spacing=0)
         photo_column.setStretch(0, 1)
         self.pages.addWidget(holder(row(photo_column, self.view.panel, spacing=0)))
-        self.setCentralWidget(holder(column(self.notice, self.pages, spacing=0)))
-        chain_focus(self.centralWidget().layout())
+        layout = column(self.notice, self.pages, spacing=0)
+        self.setCentralWidget(holder(layout))
+        chain_focus(layout)
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize() * 0.9)
         if isinstance(geometry := remembered().value("geometry"), QByteArray):
