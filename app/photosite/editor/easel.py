@@ -52,7 +52,7 @@ class Easel:
         self._progress = Progress(photo)
 
     def close(self) -> None:
-        self._running.close()
+        self._stop_network()
 
     def advance(self, request: Request) -> float | None:
         """Does what is due, and returns how soon more will be."""

@@ -1,5 +1,6 @@
 """Decoders are C code fed with files from anywhere, so they run in a process that can crash alone."""
 
+import faulthandler
 import gc
 import multiprocessing
 import os
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from photosite.raw.capture import Decoded
 
 DECODE = "photosite.raw.decode:decode"
+PATIENCE_S = 180
 
 
 class Decoder:
@@ -72,5 +74,9 @@ def _end_with_parent() -> None:
 
 def _call(name: str, path: Path, reply: Path) -> None:
     function: Callable[[Path], object] = resolve_name(name)
-    with reply.open("wb") as file:
-        pickle.dump(function(path), file, pickle.HIGHEST_PROTOCOL)
+    faulthandler.dump_traceback_later(PATIENCE_S, exit=True)  # A decoder that hangs is made to crash.
+    try:
+        with reply.open("wb") as file:
+            pickle.dump(function(path), file, pickle.HIGHEST_PROTOCOL)
+    finally:
+        faulthandler.cancel_dump_traceback_later()
