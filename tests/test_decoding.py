@@ -1,6 +1,7 @@
 import struct
 from dataclasses import replace
 
+import imagecodecs
 import numpy as np
 import pytest
 import tifffile
@@ -16,7 +17,7 @@ from photosite.raw.pattern import BAYER, XTRANS, repeated, shifted
 from photosite.raw.thumbnail import thumbnail
 from photosite.rect import Rect
 from photosite.simulate.sensor import COLOUR, Sensor
-from support import CLASSICAL, camera_rgb, flat, landscape, opcode_list, open_photo, render, shoot
+from support import CLASSICAL, camera_rgb, decibels, flat, landscape, opcode_list, open_photo, render, shoot
 
 patterns = st.builds(shifted, st.sampled_from([BAYER, XTRANS]), st.integers(0, 5), st.integers(0, 5))
 RANGE = 16383 - 2048
@@ -184,12 +185,38 @@ def test_a_float_file_keeps_its_fractions_and_its_highlights(tmp_path, gpu, samp
     assert render(gpu, open_photo(tmp_path / "a.dng"), space=None) == pytest.approx(truth, rel=0.003, abs=1e-6)
 
 
+def test_big_endian_and_packed_twelve_bits(tmp_path):
+    counts = Sensor(black=128, white=4095).expose(landscape())
+    tifffile.imwrite(
+        tmp_path / "a.dng",
+        np.packbits(np.unpackbits(counts.astype(">u2").view(np.uint8)).reshape(-1, 16)[:, 4:]).reshape(120, -1),
+        byteorder=">",
+        photometric="cfa",
+        extratags=[("DNGVersion", "B", 4, (1, 4, 0, 0)), (33422, "B", 4, (0, 1, 1, 2))],
+    )
+    with tifffile.TiffFile(tmp_path / "a.dng", mode="r+") as file:
+        file.pages[0].tags["BitsPerSample"].overwrite(12)
+        file.pages[0].tags["ImageWidth"].overwrite(168)
+    capture = decode(tmp_path / "a.dng").capture
+    assert np.array_equal(capture.counts, counts)
+    assert capture.white == 4095
+
+
 def test_a_lossy_file_is_linearised_by_its_polynomial(tmp_path, gpu):
     truth = camera_rgb(landscape())
     square = struct.pack(">9I3d", 0, 0, 120, 168, 0, 3, 1, 1, 2, 0, 0, 1)
     stored = np.rint(np.sqrt(truth) * 255).astype(np.uint8)
-    (tmp_path / "a.dng").write_bytes(Sensor(black=0, white=255).dng(stored, extra_tags=[opcode_list(2, (8, square))]))
-    assert render(gpu, open_photo(tmp_path / "a.dng"), space=None) == pytest.approx(truth, abs=0.004)
+    # As Adobe stores it: an ordinary YCbCr JPEG.
+    tile = imagecodecs.jpeg8_encode(np.pad(stored, ((0, 8), (0, 8), (0, 0)), "edge"), level=98, subsampling="444")
+    (tmp_path / "a.dng").write_bytes(
+        Sensor(black=0, white=255).dng(stored, extra_tags=[opcode_list(2, (8, square))], tile=(128, 176))
+    )
+    with tifffile.TiffFile(tmp_path / "a.dng", mode="r+") as file:
+        file.pages[0].tags["Compression"].overwrite(tifffile.COMPRESSION.JPEG_LOSSY)
+        file.pages[0].tags["TileByteCounts"].overwrite(len(tile))
+        file.filehandle.seek(file.pages[0].dataoffsets[0])
+        file.filehandle.write(tile)
+    assert decibels(render(gpu, open_photo(tmp_path / "a.dng"), space=None), truth) > 48
 
 
 @pytest.mark.parametrize(("channels", "reason"), [(3, "already demosaiced"), (1, "monochrome")])

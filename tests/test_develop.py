@@ -246,6 +246,20 @@ def test_the_files_own_lens_corrections_straighten_and_even_out(develop):
     assert np.ptp((corrected[150:] > 88).sum(0)) <= 1
 
 
+def test_lateral_colour_is_corrected(develop):
+    across = np.arange(400) + 0.5 - 200
+    edges = [np.interp(across / scale, (148, 152), (0.05, 0.3)) for scale in (1.01, 1, 0.99)]
+    scene = np.broadcast_to(np.stack(edges, -1) * camera_rgb(np.ones(3)), (60, 400, 3)) @ np.linalg.inv(
+        camera_rgb(np.eye(3))
+    )
+    planes = [value for scale in (1.01, 1, 0.99) for value in (scale, 0, 0, 0, 0, 0)]
+    tags = [opcode_list(3, (1, struct.pack(">I20d", 3, *planes, 0.5, 0.5)))]
+    corrected, as_shot = (
+        np.ptp(develop(scene, extra_tags=tags, lens_correction=on), axis=2).max() for on in (True, False)
+    )
+    assert corrected < as_shot / 2.5
+
+
 def test_lensfun_is_matched_by_name_and_only_by_name(tmp_path):
     description, frame = open_photo(shoot(tmp_path / "a.dng")).description, Rect(0, 0, 4288, 2848)
     name = "Nikon AF-S DX VR Zoom-Nikkor 18-55mm f/3.5-5.6G"

@@ -71,7 +71,7 @@ def test_any_edit_round_trips_over_any_other(raw, first, second, rating):
 def test_format_1_opens_whole(raw):
     sidecar_path(raw).write_text(FORMAT_1)
     curve, crop = ((0, 0), (0.5, 0.6), (1, 1)), ((0.1, 0.2), (0.8, 0.9))
-    values = (False, 60, 120, "fast", False, False, -1, 3200, 2, 0.75, 3, 4, 5, 6, 7, curve, 8, 9, True, 10, 11, 12)
+    values = (False, 60, "fast", 120, False, False, -1, 3200, 2, 0.75, 3, 4, 5, 6, 7, curve, 8, 9, True, 10, 11, 12)
     assert read_sidecar(raw) == Sidecar(Edit(*values, crop, 1.5, 3, True), 4)
 
 

@@ -255,6 +255,14 @@ def test_the_picker_the_curve_and_the_histogram(editor, tmp_path):
     editor.until(lambda: histogram.output is not None and abs(2 * histogram.output[1].argmax() - lifted) < 4)
 
 
+def test_clipping_warnings_mark_both_ends(editor, tmp_path):
+    editor.open(shoot(tmp_path / "a.dng", np.hstack([flat(0), flat(0.1), flat(3)])))
+    editor.press("j")
+    black, grey, white = editor.settle()[40, [60, 180, 300]]
+    assert (black.argmax(), white.argmax()) == (2, 0)
+    assert np.ptp(black) > 200 > 5 > np.ptp(grey)
+
+
 def test_cull_filter_and_copy_settings(editor, folder):
     editor.open(folder)
     window, actions = editor.window, editor.window.menus.actions

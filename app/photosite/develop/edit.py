@@ -27,8 +27,8 @@ def _(default: T, control: Control) -> T:
 class Edit:
     learned: bool = _(True, Switch(LEARNED, "Learned Demosaic", "Demosaic and denoise with the network"))
     strength: float = _(100, Slider(LEARNED, "Strength", "Lower it to bring back neutral grain", 0, 100))
-    noise_level: float = _(100, Slider(LEARNED, "Noise level", "Scales the noise that the network expects", 25, 300))
     model: str = _("balanced", Choice(LEARNED, "Model", "Which network to use"))
+    noise_level: float = _(100, Slider(LEARNED, "Noise level", "Scales the noise that the network expects", 25, 300))
     repair: bool = _(True, Switch(LEARNED, "Repair hot pixels", "Replace hot and dead photosites first"))
 
     lens_correction: bool = _(True, Switch(LENS, "Correct the lens", "Undo distortion, fall-off and lateral colour"))

@@ -70,7 +70,7 @@ def is_dng(data: bytes) -> bool:
 def read(data: bytes) -> Capture:
     with tifffile.TiffFile(io.BytesIO(data)) as file:
         first = file.pages.first
-        pages = [page.aspage() for page in (first, *(first.pages or ()))]
+        pages = [page.aspage() for page in (first, *(first.pages or ()), *file.pages[1:8])]
         page = next((page for page in pages if page.subfiletype == 0 and page.photometric in RAW_KINDS), None)
         if page is None:
             raise PhotositeError("it is a DNG whose raw image is missing or cut off")

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import exiv2
+import numpy as np
 
 from photosite import __version__
 from photosite.raw.metadata import Metadata
@@ -101,8 +102,8 @@ def with_exif(encoded: bytes, metadata: Metadata, *, srgb: bool, location: bool,
 
 def is_photosite_export(path: Path) -> bool:
     try:
-        image = exiv2.ImageFactory.open(data := path.read_bytes())
+        image = exiv2.ImageFactory.open(memoryview(np.memmap(path, mode="r")))
         image.readMetadata()
-    except exiv2.Exiv2Error:
+    except (exiv2.Exiv2Error, ValueError):
         return False
-    return bool(data) and image.exifData()["Exif.Image.Software"].toString().startswith("Photosite ")
+    return image.exifData()["Exif.Image.Software"].toString().startswith("Photosite ")

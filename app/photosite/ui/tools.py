@@ -146,7 +146,7 @@ class Cropper(Tool):
 
     def paint(self, painter: QPainter, ratio: float) -> None:
         frame, outside = self._on_screen(), QPainterPath()
-        outside.addRect(self.viewport.placement)
+        outside.addRect(self.viewport.placement.adjusted(-1, -1, 1, 1))
         outside.addRect(frame)
         painter.fillPath(outside, QColor(0, 0, 0, 150))
         painter.setPen(QPen(QColor(255, 255, 255, 70), ratio))
