@@ -7,13 +7,16 @@ import zstandard
 
 torch = pytest.importorskip("torch", reason="the training extra is not installed")
 
+from photosite import folders
 from photosite.learned.manifest import installed_models
 from photosite.learned.runtime import open_session
-from support import decibels, landscape
+from support import decibels, flat, landscape, photosite, shoot
 from training import train as loop
 from training.checkpoint import Checkpoint
-from training.export import INPUTS, halo, to_onnx
+from training.crops import load_crops
+from training.export import INPUTS, export, halo, to_onnx
 from training.network import Architecture, Network
+from training.own_raws import add_raws
 from training.pairs import Pair, training_batch, validation_pair
 from training.photos import listed_photos
 from training.recipes import RECIPES, Recipe
@@ -44,11 +47,11 @@ def test_onnx_equals_pytorch(name):
 
 @pytest.mark.parametrize("name", RECIPES)
 @torch.no_grad()
-def test_the_shipped_model_is_the_committed_weights_in_eight_bits(name):
+def test_the_shipped_model_is_the_committed_weights(name):
     network, model = Checkpoint.load(WEIGHTS / f"{name}.pt").network.eval(), installed_models()[name]
     assert (model.halo, model.stride) == (halo(network), network.stride)
     inputs = inputs_for(network)
-    expected = network.configure(padded=False, quantised=True)(*inputs).numpy()
+    expected = network.configure(padded=False, quantised=RECIPES[name].quantised)(*inputs).numpy()
     # Ties round differently here and there, so this cannot be exact.
     assert decibels(run_onnx(model.graph, inputs)[..., :3], expected) > 65
 
@@ -94,3 +97,25 @@ def test_the_gpu_graph_is_the_committed_weights_in_float16(name):
     network = Checkpoint.load(WEIGHTS / f"{name}.pt").network.eval().configure(padded=False, quantised=False)
     inputs = inputs_for(network)
     assert decibels(run_onnx(installed_models()[name].gpu_graph, inputs)[..., :3], network(*inputs).numpy()) > 75
+
+
+def test_a_model_tuned_on_own_raws_is_used_by_the_app(tmp_path, capsys, request):
+    detailed = np.random.default_rng(0).uniform(0.05, 0.4, (100, 100, 3)).repeat(8, 0).repeat(8, 1).astype(np.float32)
+    good = shoot(tmp_path / "raws" / "good.dng", detailed, 100)
+    shoot(tmp_path / "raws" / "noisy.dng", detailed, 6400)
+    shoot(tmp_path / "raws" / "empty.dng", flat(0, 800, 800), 100)
+    add_raws(tmp_path / "raws", tmp_path / "store")
+    complaints = capsys.readouterr().err
+    assert "noisy.dng: left out" in complaints
+    assert "good.dng" not in complaints
+    for part in ("training", "validation"):
+        (tmp_path / "store" / part).mkdir(exist_ok=True)
+        (tmp_path / "store" / part / "a.zst").write_bytes(zstandard.compress(CROP.tobytes()))
+    assert sum(len(load_crops(part)) for part in (tmp_path / "store").iterdir()) >= 6
+
+    run = Checkpoint(replace(RECIPES["fast"], steps=2), Checkpoint.load(WEIGHTS / "fast.pt").network)
+    loop.train(run, tmp_path / "store", tmp_path / "run.pt")
+    export(Checkpoint.load(tmp_path / "run.pt"), "mein-größtes", tmp_path / "store", folders.user_data() / "models")
+    installed_models.cache_clear()
+    request.addfinalizer(installed_models.cache_clear)
+    assert photosite("export", good, "-o", tmp_path / "out", "--model", "mein-größtes") == 0

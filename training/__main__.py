@@ -9,7 +9,9 @@ import torch
 from training.checkpoint import Checkpoint
 from training.crops import build_store, load_crops
 from training.evaluate import validate
+from training.export import export
 from training.network import Network
+from training.own_raws import add_raws
 from training.photos import gather
 from training.recipes import RECIPES
 from training.train import train
@@ -23,20 +25,25 @@ def parse_arguments() -> argparse.Namespace:
 
     command = commands.add_parser("gather", help="download the training photos")
     command.add_argument("--clones", type=Path, help="a folder of git clones named OWNER+NAME (default: WORK/clones)")
-    commands.add_parser("crops", help="cut the photos into the crop store")
+    command = commands.add_parser("crops", help="cut the photos into the crop store")
+    command.add_argument("--raws", type=Path, help="cut this folder of your own low-ISO raws instead")
 
     command = commands.add_parser("train", help="start a run, or resume WORK/runs/MODEL.pt")
     command.add_argument("model", choices=RECIPES)
     command.add_argument("--steps", type=int, help="in place of the recipe's")
-    command.add_argument("--seed", type=int, default=0)
+    command.add_argument("--batch", type=int, help="crops a step, in place of the recipe's")
+    command.add_argument("--device", choices=("cpu", "cuda"), default="cuda" if torch.cuda.is_available() else "cpu")
+    command.add_argument("--workers", type=int, default=0, help="processes that make batches; a GPU needs several")
+    command.add_argument("--seed", type=int)
     command.add_argument("--start-from", type=Path, help="a checkpoint whose weights a new run begins with")
 
     command = commands.add_parser("evaluate", help="score a checkpoint on the held-out photos")
     command.add_argument("checkpoint", type=Path)
 
-    command = commands.add_parser("export", help="write a run as an 8-bit ONNX model and enter it in the manifest")
+    command = commands.add_parser("export", help="write a run as ONNX and enter it in the manifest")
     command.add_argument("model", choices=RECIPES)
     command.add_argument("--to", type=Path, default=Path("models"))
+    command.add_argument("--name", help="for a model of your own, whose weights then stay out of training/weights")
     return parser.parse_args()
 
 
@@ -44,14 +51,17 @@ def open_run(arguments: argparse.Namespace, path: Path) -> Checkpoint:
     if path.exists():
         run = Checkpoint.load(path)
     else:
-        torch.manual_seed(arguments.seed)
-        recipe = replace(RECIPES[arguments.model], seed=arguments.seed)
+        recipe = RECIPES[arguments.model]
+        recipe = recipe if arguments.seed is None else replace(recipe, seed=arguments.seed)
+        torch.manual_seed(recipe.seed)
         run = Checkpoint(recipe, Network(recipe.architecture))
         if arguments.start_from:
             parent = Checkpoint.load(arguments.start_from)
             run = Checkpoint(replace(recipe, architecture=parent.recipe.architecture), parent.network)
             run.core_seconds = parent.core_seconds
-    run.recipe = replace(run.recipe, steps=arguments.steps or run.recipe.steps)
+    run.recipe = replace(
+        run.recipe, steps=arguments.steps or run.recipe.steps, batch=arguments.batch or run.recipe.batch
+    )
     return run
 
 
@@ -62,18 +72,22 @@ def main() -> None:
     match arguments.command:
         case "gather":
             gather(work / "photos", arguments.clones or work / "clones")
+        case "crops" if arguments.raws:
+            add_raws(arguments.raws, store)
         case "crops":
             build_store(work / "photos", store)
         case "train":
             path = work / "runs" / f"{arguments.model}.pt"
-            train(open_run(arguments, path), store, path)
+            train(open_run(arguments, path), store, path, device=arguments.device, workers=arguments.workers)
         case "evaluate":
-            network = Checkpoint.load(arguments.checkpoint).network.eval()
-            print("dB per ISO:", validate(network, network.packing.pattern, load_crops(store / "validation")))
+            network = Checkpoint.load(arguments.checkpoint).network
+            print("dB per ISO:", validate(network, load_crops(store / "validation")))
         case "export":
-            from training.export import export
+            run = Checkpoint.load(work / "runs" / f"{arguments.model}.pt")
+            export(run, arguments.name or arguments.model, store, arguments.to)
+            if not arguments.name:
+                replace(run, optimisers=[]).save(Path(__file__).parent / "weights" / f"{arguments.model}.pt")
 
-            export(Checkpoint.load(work / "runs" / f"{arguments.model}.pt"), arguments.model, store, arguments.to)
 
-
-main()
+if __name__ == "__main__":
+    main()

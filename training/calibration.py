@@ -22,12 +22,12 @@ def calibrate(network: Network, crops: list[np.ndarray]) -> None:
     network.eval().configure(padded=True, quantised=False)
     rng = np.random.default_rng(0)
     for _ in range(CALIBRATION_CROPS // 8):
-        network(*training_batch(crops, 8, 96, network.packing.pattern, rng)[:4])
+        network(*training_batch(crops, 8, 96, network.packing.pattern, rng).to(network.device)[:4])
     for hook in hooks:
         hook.remove()
     for quantiser, values in seen.items():
         x, levels = torch.cat(values).abs(), 255 - quantiser.zero_point
-        limits = x.max() * torch.logspace(-1, 0, 24)
+        limits = x.max() * torch.logspace(-1, 0, 24, device=x.device)
         errors = [
             ((x * levels / limit).round().clamp(max=levels) * limit / levels - x).square().mean() for limit in limits
         ]

@@ -16,16 +16,24 @@ FAVOURED_SUBJECTS = {"people", "architecture", "fabric", "text"}
 
 
 def build_store(photos: Path, store: Path) -> None:
-    def write(photo: Photo) -> int:
-        crops = cut_crops(photos / photo.name, photo)
-        file = store / ("validation" if photo.held_out else "training") / f"{photo.name}.zst"
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(zstandard.compress(crops.tobytes(), 1))
-        return len(crops)
+    def add(photo: Photo) -> int:
+        image = Image.open(photos / photo.name).convert("RGB")
+        reductions = [1.0, 1.0, 1.0, 1.5]
+        if photo.least_reduction > 1:
+            reductions = [2.0, *(max(2.0, max(image.size) / long_side) for long_side in (1200, 750))]
+        most = MOST_PER_SIZE * (2 if photo.subject in FAVOURED_SUBJECTS else 1)
+        return save_crops(cut_crops(image, reductions, photo.name, most), store, photo.name, held_out=photo.held_out)
 
     with ThreadPoolExecutor(4) as pool:
-        count = sum(pool.map(write, [photo for photo in listed_photos() if (photos / photo.name).exists()]))
+        count = sum(pool.map(add, [photo for photo in listed_photos() if (photos / photo.name).exists()]))
     print(f"{count} crops are in {store}")
+
+
+def save_crops(crops: np.ndarray, store: Path, name: str, *, held_out: bool) -> int:
+    file = store / ("validation" if held_out else "training") / f"{name}.zst"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(zstandard.compress(crops.tobytes(), 1))
+    return len(crops)
 
 
 def load_crops(folder: Path) -> list[np.ndarray]:
@@ -37,15 +45,9 @@ def load_crops(folder: Path) -> list[np.ndarray]:
     return crops
 
 
-def cut_crops(file: Path, photo: Photo) -> np.ndarray:
+def cut_crops(image: Image.Image, reductions: list[float], seed: str, most: int = MOST_PER_SIZE) -> np.ndarray:
     """Crops at several sizes of the photo, the detailed ones first: an empty sky teaches little."""
-    rng = random.Random(photo.name)
-    image = Image.open(file).convert("RGB")
-    if photo.least_reduction == 1:
-        reductions = [1.0, 1.0, 1.0, 1.5]
-    else:
-        reductions = [2.0, *(max(2.0, max(image.size) / long_side) for long_side in (1200, 750))]
-    most = MOST_PER_SIZE * (2 if photo.subject in FAVOURED_SUBJECTS else 1)
+    rng = random.Random(seed)
     crops: list[np.ndarray] = []
     for reduction in reductions:
         size = (max(SIDE, round(image.width / reduction)), max(SIDE, round(image.height / reduction)))

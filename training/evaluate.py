@@ -1,11 +1,10 @@
 """How pictures are compared: after the colour matrix and the sRGB curve, as they will be seen."""
 
-from collections.abc import Callable
-
 import numpy as np
 import torch
 from torch import Tensor
 
+from training.network import Network
 from training.pairs import Pair, validation_pair
 
 ISOS = (100, 1600, 6400, 25600)
@@ -21,14 +20,14 @@ def displayed(camera_rgb: Tensor, display_from_camera: Tensor, toe: float = 0.00
 
 
 @torch.no_grad()
-def validate(develop: Callable[..., Tensor], pattern: np.ndarray, crops: list[np.ndarray]) -> dict[int, float]:
+def validate(network: Network, crops: list[np.ndarray]) -> dict[int, float]:
     """Mean PSNR per ISO on held-out photographs."""
     scores = {}
     for iso in ISOS:
         rng, decibels = np.random.default_rng(iso), []
         for crop in crops[:: max(1, len(crops) // VALIDATION_CROPS)]:
-            pair = Pair.stack([validation_pair(crop[:144, :144], iso, pattern, rng)])
-            result = displayed(develop(*pair[:4]), pair.display_from_camera).clamp(0, 1)
+            pair = Pair.stack([validation_pair(crop[:144, :144], iso, network.packing.pattern, rng)]).to(network.device)
+            result = displayed(network.eval()(*pair[:4]), pair.display_from_camera).clamp(0, 1)
             error = (result - displayed(pair.truth, pair.display_from_camera))[:, BORDER:-BORDER, BORDER:-BORDER]
             decibels.append(-10 * error.square().mean().log10().item())
         scores[iso] = round(float(np.mean(decibels)), 2)

@@ -1,10 +1,9 @@
-"""A checkpoint becomes ONNX files, in 8 bits and in float16, and an entry in the manifest."""
+"""A checkpoint becomes ONNX files, one for CPUs and one for GPUs, and an entry in the manifest."""
 
 import copy
 import io
 import json
 import warnings
-from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -36,24 +35,23 @@ class Shipped(nn.Module):
 
 
 def export(run: Checkpoint, name: str, store: Path, folder: Path) -> None:
-    network, pattern = run.network.eval(), run.network.packing.pattern
+    network, quantised = run.network, run.recipe.quantised
     held_out = load_crops(store / "validation")
-    float_scores = validate(network, pattern, held_out)
-    if run.step <= run.recipe.first_quantised_step:
+    float_scores = validate(network, held_out)
+    if quantised and run.step <= run.recipe.first_quantised_step:
         calibrate(network, load_crops(store / "training"))
-    scores = validate(network.configure(padded=True, quantised=True), pattern, held_out)
+    scores = validate(network.configure(padded=True, quantised=quantised), held_out)
 
     folder.mkdir(parents=True, exist_ok=True)
-    for_cpu = to_onnx(Shipped(network.configure(padded=False, quantised=True)), network.stride)
+    for_cpu = to_onnx(Shipped(network.configure(padded=False, quantised=quantised)), network.stride)
     fold_constants(for_cpu, folder / f"{name}.onnx")
     in_float16 = copy.deepcopy(network).configure(padded=False, quantised=False, body_type=torch.float16)
     in_float16.body.half()
     (folder / f"{name}.fp16.onnx").write_bytes(to_onnx(Shipped(in_float16), network.stride))
-    replace(run, optimisers=[]).save(Path(__file__).parent / "weights" / f"{name}.pt")
     manifest_file = folder / "manifest.json"
     manifest = json.loads(manifest_file.read_bytes()) if manifest_file.exists() else {}
     manifest[name] = {
-        "pattern": pattern.tolist(),
+        "pattern": network.packing.pattern.tolist(),
         "stride": network.stride,
         "halo": halo(network),
         "training": {

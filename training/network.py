@@ -71,6 +71,10 @@ class Network(nn.Module):
         """Shifting the mosaic by a multiple of this shifts the result and changes nothing else."""
         return self.packing.block * self.shrink
 
+    @property
+    def device(self) -> torch.device:
+        return self.packing.kernel.device
+
     def configure(self, *, padded: bool, quantised: bool, body_type: torch.dtype | None = None) -> "Network":
         self.body_type = body_type
         for layer in self.modules():

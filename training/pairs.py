@@ -26,6 +26,9 @@ class Pair(NamedTuple):
     truth: Tensor
     display_from_camera: Tensor
 
+    def to(self, device: torch.device | str) -> "Pair":
+        return Pair(*(field.to(device) for field in self))
+
     @staticmethod
     def stack(pairs: "list[Pair]") -> "Pair":
         return Pair(*(torch.stack(field) for field in zip(*pairs, strict=True)))

@@ -1,11 +1,15 @@
 """The training loop. Every batch follows from the seed and the step, so a resumed run equals an unbroken one."""
 
+import os
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, distributed
+from torch.nn.parallel import DistributedDataParallel
+from torch.utils.data import DataLoader, Dataset
 
 from training.calibration import calibrate
 from training.checkpoint import Checkpoint
@@ -25,21 +29,40 @@ ERROR_FLOOR = 4e-5
 LOSS_TOE = 0.012
 
 
-def train(run: Checkpoint, store: Path, path: Path) -> None:
-    recipe, network = run.recipe, run.network
+@dataclass(frozen=True)
+class Batches(Dataset[Pair]):
+    crops: list[np.ndarray]
+    recipe: Recipe
+    pattern: np.ndarray
+    rank: int
+
+    def __getitem__(self, step: int) -> Pair:
+        rng = np.random.default_rng([self.recipe.seed, step, self.rank])
+        return training_batch(self.crops, self.recipe.batch, self.recipe.side, self.pattern, rng)
+
+
+def train(run: Checkpoint, store: Path, path: Path, *, device: str = "cpu", workers: int = 0) -> None:
+    """Under torchrun, each process takes a batch of its own, and the first one saves."""
+    rank, recipe, network = int(os.environ.get("RANK", 0)), run.recipe, run.network
+    if device == "cuda":
+        torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
+    model: torch.nn.Module = network.to(device)
+    if "RANK" in os.environ:
+        distributed.init_process_group("nccl" if device == "cuda" else "gloo")
+        model = DistributedDataParallel(network)
     crops, held_out = load_crops(store / "training"), load_crops(store / "validation")
+    batches = Batches(crops, recipe, network.packing.pattern, rank)
     optimisers = _optimisers(network, recipe)
     for optimiser, state in zip(optimisers, run.optimisers, strict=False):
         optimiser.load_state_dict(state)
 
     losses, clock = [], time.process_time()
-    while run.step < recipe.steps:
+    for batch in DataLoader(batches, batch_size=None, sampler=range(run.step, recipe.steps), num_workers=workers):
         if run.step == recipe.first_quantised_step:
             calibrate(network, crops)
-        network.configure(padded=True, quantised=run.step >= recipe.first_quantised_step)
-        rng = np.random.default_rng([recipe.seed, run.step])
-        batch = training_batch(crops, recipe.batch, recipe.side, network.packing.pattern, rng)
-        loss = _loss(network.train()(*batch[:4]), batch)
+        network.train().configure(padded=True, quantised=run.step >= recipe.first_quantised_step)
+        batch = batch.to(device)
+        loss = _loss(model(*batch[:4]), batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1, error_if_nonfinite=True)
         schedule = min((run.step + 1) / WARM_UP_STEPS, 1, (1 - run.step / recipe.steps) / DECAY_SHARE)
@@ -51,14 +74,16 @@ def train(run: Checkpoint, store: Path, path: Path) -> None:
         run.step += 1
 
         finished = run.step == recipe.steps
-        if run.step % SAVE_EVERY == 0 or finished:
+        if rank == 0 and (run.step % SAVE_EVERY == 0 or finished):
             run.core_seconds += time.process_time() - clock
             run.optimisers = [optimiser.state_dict() for optimiser in optimisers]
             run.save(path)
             print(f"step {run.step}  loss {np.mean(losses):.3f}  {run.core_seconds / 60:.1f} core-minutes", flush=True)
             losses, clock = [], time.process_time()
-        if run.step % VALIDATE_EVERY == 0 or finished:
-            print("dB per ISO:", validate(network.eval(), network.packing.pattern, held_out), flush=True)
+        if rank == 0 and (run.step % VALIDATE_EVERY == 0 or finished):
+            print("dB per ISO:", validate(network, held_out), flush=True)
+    if distributed.is_initialized():
+        distributed.destroy_process_group()
 
 
 def _loss(result: Tensor, batch: Pair) -> Tensor:

@@ -12,6 +12,8 @@ from photosite import folders
 from photosite.errors import PhotositeError
 from photosite.raw.pattern import phase_of
 
+DEFAULT_MODELS = ("balanced", "xtrans")
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -39,12 +41,12 @@ class Model:
 @cache
 def installed_models() -> dict[str, Model]:
     models = {}
-    for folder in (folders.user_data() / "models", folders.bundled("models")):
+    for folder in (folders.bundled("models"), folders.user_data() / "models"):
         manifest = folder / "manifest.json"
         try:
             for name, entry in (json.loads(manifest.read_bytes()) if manifest.exists() else {}).items():
                 file, pattern = folder / f"{name}.onnx", np.array(entry["pattern"])
-                models[name] = Model(name, file, pattern, entry["stride"], entry["halo"])
+                models.setdefault(name, Model(name, file, pattern, entry["stride"], entry["halo"]))
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise PhotositeError(f"the list of models in {manifest} is damaged ({error})") from error
     return models
@@ -57,8 +59,8 @@ def models_for(pattern: np.ndarray | None) -> list[Model]:
 
 
 def choose_model(wanted: str, pattern: np.ndarray) -> Model:
-    """The wanted model; or, if that is for another kind of sensor, the one for this kind."""
+    """The wanted model; or, if that is for another kind of sensor, the default for this kind."""
     if wanted not in installed_models():
         raise PhotositeError(f"the model “{wanted}” is not installed (there are {', '.join(installed_models())})")
     suitable = models_for(pattern)
-    return next((model for model in suitable if model.id == wanted), suitable[-1])
+    return min(suitable, key=lambda model: (model.id != wanted, model.id not in DEFAULT_MODELS))

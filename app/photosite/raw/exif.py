@@ -102,7 +102,7 @@ def with_exif(encoded: bytes, metadata: Metadata, *, srgb: bool, location: bool,
 
 def is_photosite_export(path: Path) -> bool:
     try:
-        image = exiv2.ImageFactory.open(memoryview(np.memmap(path, mode="r")))
+        image = exiv2.ImageFactory.open(np.memmap(path, mode="r").data)
         image.readMetadata()
     except (exiv2.Exiv2Error, ValueError):
         return False
