@@ -19,14 +19,17 @@ def export(raw: Path, *options: str) -> list[str]:
     return photosite("export", raw, "-o", raw.parent / "out", "--no-cache", "--overwrite", *options)
 
 
+def infer(photo: Photo, model: str) -> None:
+    inference = inference_for(photo, Edit(model=model))
+    assert inference
+    Job(inference, None, lambda *_: None, lambda _: None, view=photo.mosaic.frame).join()
+
+
 def single(folder: Path) -> None:
     raw, xtrans = frame(folder / "20.dng", 20), frame(folder / "xtrans.dng", 20, XTRANS)
     photo = Photo.of(raw, decode(raw))
-    for model in ("balanced", "fast"):
-        inference = inference_for(photo, Edit(model=model))
-        assert inference
-        job = partial(Job, inference, None, lambda *_: None, lambda _: None, view=photo.mosaic.frame)
-        report(f"20 MP, {model}: the learned stage alone", f"{median_seconds(lambda: job().join()):.2f} s")  # noqa: B023
+    for model in ("fast", "balanced", "best"):
+        report(f"20 MP, {model}: the learned stage alone", f"{median_seconds(partial(infer, photo, model)):.2f} s")
         report(f"20 MP, {model}: to JPEG", f"{median_seconds(partial(run, export(raw, '--model', model))):.2f} s")
     report("20 MP, X-Trans: to JPEG", f"{median_seconds(partial(run, export(xtrans))):.2f} s")
     report("20 MP, balanced: to JPEG on one core", f"{seconds(partial(run, export(raw), cores=1)):.2f} s")

@@ -69,7 +69,7 @@ def test_a_failure_in_mid_frame_is_redone_on_the_next_device_and_reported(preten
     assert engine.device == "GPU, CUDA"
     assert np.array_equal(infer(engine), infer(Engine(MODEL, "CPU")))
     assert engine.device.startswith("CPU")
-    assert "CUDA failed" in engine.incidents[0]
+    assert "CUDA failed" in engine.take_incidents()[0]
 
 
 def test_the_next_back_end_works_while_tensorrt_builds(pretend, infer):

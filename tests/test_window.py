@@ -384,3 +384,10 @@ def test_every_control_has_a_name_and_takes_the_keyboard(editor, folder):
     for widget in controls:
         assert widget.accessibleName() or isinstance(widget, QScrollBar), widget
         assert widget.focusPolicy() & Qt.FocusPolicy.TabFocus, widget
+
+
+def test_noise_level_runs_the_network_again_and_is_stored(editor, raw):
+    clean = editor.open(raw)
+    editor.drag_slider("noise_level", 0.27, 0.15, 0.08)
+    editor.until(lambda: len(Cache.configured().usage()) == 2 and roughness(editor.settle()) > 2 * roughness(clean))
+    editor.until(lambda: read_sidecar(raw).edit.noise_level < 50)

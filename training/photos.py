@@ -8,6 +8,7 @@ import tempfile
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 LIST = Path(__file__).with_name("photos.csv")
 VALIDATION_SHARE = 0.05
@@ -36,7 +37,8 @@ class Photo:
 
 def listed_photos() -> list[Photo]:
     with LIST.open(encoding="utf-8", newline="") as file:
-        return [Photo(*row[:-1], int(row[-1])) for row in list(csv.reader(file))[1:]]  # type: ignore[call-arg, arg-type]
+        rows: list[dict[str, Any]] = list(csv.DictReader(file))
+    return [Photo(**row | {"least_reduction": int(row["least_reduction"])}) for row in rows]
 
 
 def gather(folder: Path, clones: Path) -> None:

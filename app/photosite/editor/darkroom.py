@@ -2,17 +2,14 @@
 
 import queue
 import threading
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from photosite.editor.messages import Listener, Request
+from photosite.editor.messages import Listener, Request, Task
 from photosite.errors import explain
 
 if TYPE_CHECKING:
     from photosite.develop.gpu import Gpu
     from photosite.editor.easel import Easel
-
-Task = Callable[[], None]
 
 
 class Darkroom:

@@ -1,5 +1,6 @@
 """What passes between the window and the darkroom."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
@@ -11,6 +12,11 @@ from photosite.develop.geometry import View
 
 if TYPE_CHECKING:
     from photosite.develop.photo import Photo
+
+
+Task = Callable[[], None]
+Post = Callable[[Task], None]
+"""Brings a task over to the darkroom's thread."""
 
 
 @dataclass(frozen=True)

@@ -136,8 +136,7 @@ class Exporter:
             finally:
                 job.cancel()
                 job.join()
-                while inference.engine.incidents:
-                    self.incidents.append(inference.engine.incidents.pop(0))
+                self.incidents += inference.engine.take_incidents()
 
     def _check_cancelled(self) -> None:
         if self._cancelled.is_set():

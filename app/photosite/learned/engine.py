@@ -28,7 +28,7 @@ class Engine:
         self.model = model
         self.refusals = {name: reason for name in PROVIDERS if (reason := _why_not(name, preferred))}
         """Why each back end is out of use."""
-        self.incidents: list[str] = []
+        self._incidents: list[str] = []
         self._ready: dict[str, runtime.InferenceSession] = {}
         self._choosing, self._on_gpu = threading.Lock(), threading.Lock()
         self.builder = threading.Thread(target=self._try, args=[SLOW_TO_START], daemon=True)
@@ -40,6 +40,11 @@ class Engine:
     def device(self) -> str:
         name = next(name for name in PROVIDERS if name not in self.refusals)
         return f"CPU, {cores.COUNT} core{'s' * (cores.COUNT > 1)}" if name == CPU else f"GPU, {name}"
+
+    def take_incidents(self) -> list[str]:
+        """The failures that another back end has covered for since the last call."""
+        incidents, self._incidents = self._incidents, []
+        return incidents
 
     def choose(self) -> str:
         with self._choosing:
@@ -67,7 +72,7 @@ class Engine:
                     raise PhotositeError(f"the model “{self.model.id}” could not run ({error})") from error
                 reason = f"it failed ({_first_line(error)})"
                 if self.refusals.setdefault(name, reason) is reason:
-                    self.incidents.append(f"{name} failed ({_first_line(error)}), so the next device took over.")
+                    self._incidents.append(f"{name} failed ({_first_line(error)}), so the next device took over.")
 
     def _try(self, name: str) -> None:
         if name == CPU:

@@ -91,7 +91,7 @@ class ExportDialog(Dialog):
 
     def settings(self) -> ExportSettings:
         return ExportSettings(
-            self._raws[0].parent / os.path.expanduser(self.folder.text()),  # noqa: PTH111 (Path's raises for ~unknown)
+            self._raws[0].parent / _typed_path(self.folder),
             self.format.currentData(),
             self.bits.currentData(),
             self.space.currentData(),
@@ -156,7 +156,12 @@ class PreferencesDialog(Dialog):
         self.profile.setPlaceholderText("sRGB")
 
     def preferences(self) -> Preferences:
-        folder, profile = (os.path.expanduser(field.text().strip()) for field in (self.cache_folder, self.profile))  # noqa: PTH111
+        folder, profile = _typed_path(self.cache_folder), _typed_path(self.profile)
         return Preferences(
             self.budget.value(), folder and str(Path(folder).absolute()), self.device.currentData(), profile
         )
+
+
+def _typed_path(field: QLineEdit) -> str:
+    """Not by Path.expanduser, which raises on a half-typed ~name."""
+    return os.path.expanduser(field.text().strip())  # noqa: PTH111

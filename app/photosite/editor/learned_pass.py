@@ -1,0 +1,90 @@
+"""The network's work on the photo that is being edited."""
+
+import contextlib
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from photosite.develop.demosaic import inference_for
+from photosite.develop.edit import Edit
+from photosite.develop.scene import Scene
+from photosite.editor.messages import Listener, Post, Progress
+from photosite.errors import PhotositeError
+from photosite.learned.job import Inference, Job
+from photosite.rect import Rect
+from photosite.store.cache import Cache
+from photosite.store.preferences import Preferences
+
+NICENESS = 10
+
+
+class LearnedPass:
+    """Fills the scene's learned layer. Used on the darkroom's thread only."""
+
+    def __init__(self, scene: Scene, listener: Listener, post: Post) -> None:
+        self.progress = Progress(scene.photo)
+        self._scene, self._listener, self._post = scene, listener, post
+        self._inference: Inference | None = None
+        self._job: Job | None = None
+        self._running = contextlib.ExitStack()
+
+    def start(self, edit: Edit, view: Rect) -> None:
+        """Does nothing if the edit asks for no result, or for the one that is there."""
+        last = self._inference
+        try:
+            inference = inference_for(self._scene.photo, edit, Preferences.load().device)
+            if inference is None or (last and last.identity == inference.identity):
+                self.progress = replace(self.progress, problem="")
+                return
+            self.stop()
+            store = self._running.enter_context(Cache.configured().using(inference.identity, batch=False))
+        except (PhotositeError, OSError) as error:
+            self._fall_back(error)
+            return
+        # A change of noise level paints over the old result, rather than flash back to the classical one.
+        if not last or last.engine.model is not inference.engine.model:
+            self._scene.start_learned()
+        self._inference = inference
+        self._job = Job(
+            inference,
+            store,
+            lambda rect, pixels: self._post(partial(self._take_tile, inference, rect, pixels)),
+            lambda error: self._post(partial(self._end, inference, error)),
+            view=view,
+            niceness=NICENESS,
+        )
+        self._running.callback(self._job.join)
+        self._running.callback(self._job.cancel)
+        self.progress = Progress(self._scene.photo, total=self._job.total, device=inference.engine.device)
+
+    def look_at(self, view: Rect) -> None:
+        if self._job:
+            self._job.view = view
+
+    def stop(self) -> None:
+        self._running.close()
+        self._job, self._inference, self.progress = None, None, Progress(self._scene.photo)
+
+    def _take_tile(self, inference: Inference, rect: Rect, pixels: np.ndarray) -> None:
+        if inference is self._inference and self._scene.learned:
+            self._scene.learned.put(rect, pixels)
+            # The last tile is counted by `_end`, once it is in the cache.
+            self.progress = replace(self.progress, done=min(self.progress.done + 1, self.progress.total - 1))
+
+    def _end(self, inference: Inference, error: Exception | None) -> None:
+        if inference is not self._inference or not self._job:
+            return
+        if error:
+            self._fall_back(error)
+            return
+        job, self._job = self._job, None
+        self._running.close()
+        self.progress = Progress(self._scene.photo, job.total, job.total, job.computed, inference.engine.device)
+        for incident in inference.engine.take_incidents():
+            self._listener.failed(incident)
+
+    def _fall_back(self, error: Exception) -> None:
+        self.stop()
+        self._scene.learned = None
+        self.progress = Progress(self._scene.photo, problem=f"Showing the classical demosaic: {error}.")
