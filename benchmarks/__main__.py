@@ -9,7 +9,7 @@ from pkgutil import resolve_name
 SUITES = {
     "single": "command_line",
     "sizes": "command_line",
-    "batch": "command_line",
+    "shoot": "shoot",
     "window": "window",
     "pictures": "pictures",
 }

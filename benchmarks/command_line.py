@@ -1,12 +1,11 @@
 """`photosite export`, from a raw on disk to a JPEG on disk."""
 
-import subprocess
 import time
 from functools import partial
 from pathlib import Path
 
 from benchmarks.frames import frame
-from benchmarks.measure import gigabytes, median_seconds, photosite, report, run, seconds
+from benchmarks.measure import median_seconds, photosite, report, run, seconds
 from photosite.develop.demosaic import inference_for
 from photosite.develop.edit import Edit
 from photosite.develop.photo import Photo
@@ -41,17 +40,3 @@ def sizes(folder: Path) -> None:
         memory = run(command)
         each = (time.perf_counter() - start) / megapixels
         report(f"{megapixels} MP: time per megapixel, peak memory", f"{each:.3f} s, {memory:.2f} GB")
-
-
-def batch(folder: Path, count: int = 12) -> None:
-    for variant in range(count):
-        frame(folder / "shoot" / f"{variant}.dng", 20, variant=variant)
-    times, memory = [], []
-    with subprocess.Popen(
-        photosite("export", folder / "shoot", "-o", folder / "batch"), stdout=subprocess.PIPE
-    ) as process:
-        for _ in process.stdout or ():
-            times.append(time.perf_counter())
-            memory.append(gigabytes(process.pid))
-    report("A batch of 20 MP frames, filling the cache: per frame", f"{(times[-2] - times[0]) / (count - 2):.2f} s")
-    report("  memory at the 5th and the last but two", f"{memory[4]:.2f} GB, {memory[-3]:.2f} GB")

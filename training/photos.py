@@ -38,7 +38,7 @@ class Photo:
 def listed_photos() -> list[Photo]:
     with LIST.open(encoding="utf-8", newline="") as file:
         rows: list[dict[str, Any]] = list(csv.DictReader(file))
-    return [Photo(**row | {"least_reduction": int(row["least_reduction"])}) for row in rows]
+    return [Photo(least_reduction=int(row.pop("least_reduction")), **row) for row in rows]
 
 
 def gather(folder: Path, clones: Path) -> None:

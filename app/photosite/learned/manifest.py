@@ -40,7 +40,7 @@ class Model:
 
 @cache
 def installed_models() -> dict[str, Model]:
-    models = {}
+    models: dict[str, Model] = {}
     for folder in (folders.bundled("models"), folders.user_data() / "models"):
         manifest = folder / "manifest.json"
         try:
