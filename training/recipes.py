@@ -25,7 +25,7 @@ class Recipe:
 
 BALANCED = Architecture((48, 64, 96), (0, 1, 2), (2, 1))
 RECIPES = {
-    "fast": Recipe(Architecture((32, 48, 64), (0, 1, 1), (1, 1)), steps=25_000),
+    "fast": Recipe(Architecture((32, 48, 64), (0, 1, 1), (1, 1)), steps=40_000),
     "balanced": Recipe(BALANCED, steps=75_000),
     # A continuation of balanced that stays in float.
     "best": Recipe(BALANCED, steps=800, batch=16, inner_rate=2e-4, outer_rate=5e-5, seed=1, quantised=False),
