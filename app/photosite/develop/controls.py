@@ -44,6 +44,9 @@ class Number(Control):
             raise ValueError(f"a number from {self.low:g} to {self.high:g}")
         return value
 
+    def clamp(self, value: float) -> float:
+        return min(self.high, max(self.low, value))
+
     def format(self, value: float) -> str:
         return repr(float(value)).removesuffix(".0")
 

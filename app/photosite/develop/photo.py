@@ -8,7 +8,8 @@ import numpy as np
 
 from photosite.colorimetry import kelvin_from_xy
 from photosite.develop.colour import CameraProfile
-from photosite.develop.edit import Edit
+from photosite.develop.controls import Number
+from photosite.develop.edit import CONTROLS, Edit
 from photosite.develop.geometry import Geometry
 from photosite.develop.lens import Lens, find_lens, resample_grid
 from photosite.learned.manifest import models_for
@@ -101,7 +102,9 @@ class Photo:
             down, across = (area.top + area.bottom) / frame.height / 2, (area.left + area.right) / frame.width / 2
             neutral *= shading[round(down * (len(shading) - 1)), round(across * (shading.shape[1] - 1))]
         kelvin, tint = kelvin_from_xy(self.profile.white_of(neutral))
-        return {"temperature": round(min(25000, max(2000, kelvin)), -1), "tint": round(min(150, max(-150, tint)))}
+        kelvins, tints = CONTROLS["temperature"], CONTROLS["tint"]
+        assert isinstance(kelvins, Number) and isinstance(tints, Number)
+        return {"temperature": round(kelvins.clamp(kelvin), -1), "tint": round(tints.clamp(tint))}
 
     def geometry(self, edit: Edit) -> Geometry:
         return Geometry.of(self.description.crop, self.description.orientation, edit)
