@@ -15,7 +15,7 @@ from PIL import ExifTags, Image, ImageCms
 from photosite import folders
 from photosite.develop.edit import Edit
 from photosite.export.settings import ExportSettings
-from photosite.export.writers import icc_profile
+from photosite.export.writers import icc_profile, jpeg
 from photosite.learned.engine import Engine
 from photosite.rect import Rect
 from photosite.store.cache import Cache
@@ -120,6 +120,13 @@ def test_a_linear_dng_develops_like_its_original(raw, export, gpu):
     assert by_libraw(linear).shape == by_libraw(raw).shape
     assert by_libraw(linear).mean((0, 1)) == pytest.approx(by_libraw(raw).mean((0, 1)), abs=1)
     assert open_photo(linear).metadata.lens == "Simulated 50mm"
+
+
+@pytest.mark.parametrize(("quality", "subsampling"), [(80, "4:2:0"), (92, "4:4:4")])
+def test_a_jpeg_joined_from_strips_equals_one_encoded_whole(quality, subsampling):
+    pixels, whole = np.random.default_rng(0).integers(0, 256, (601, 75, 4), np.uint8), io.BytesIO()
+    Image.fromarray(pixels[..., :3]).save(whole, "JPEG", quality=quality, subsampling=subsampling)
+    assert np.array_equal(Image.open(io.BytesIO(jpeg(pixels, "srgb", quality))), Image.open(whole))
 
 
 def test_long_edge_and_quality(raw, export):
