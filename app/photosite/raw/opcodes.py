@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from photosite.raw.capture import Optics
+from photosite.raw.pattern import shifted
 from photosite.rect import Rect
 
 ByteOrder = Literal["little", "big"]
@@ -103,7 +104,7 @@ def _gain_map(parameters: bytes, pattern: np.ndarray | None) -> np.ndarray:
         return np.where((plane >= 0) & (plane < area.planes), gains.take(plane, -1, mode="clip"), 1)
     # Each of a colour's sites may have its own map; the colour gets their geometric mean.
     side = len(pattern)
-    covered = np.roll(pattern, (-area.top, -area.left), (0, 1))[: side : area.row_pitch, : side : area.column_pitch]
+    covered = shifted(pattern, area.top, area.left)[: side : area.row_pitch, : side : area.column_pitch]
     return gains[..., :1] ** (np.bincount(covered.ravel(), minlength=3) / np.bincount(pattern.ravel()))
 
 

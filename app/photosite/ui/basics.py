@@ -47,10 +47,6 @@ class Label(QLabel):
         super().__init__(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
         self.setObjectName(role)
 
-    def say(self, text: str) -> None:
-        self.setText(text)
-        self.setVisible(bool(text))
-
 
 class ComboBox(QComboBox):
     """Leaves the wheel to the panel."""
@@ -76,7 +72,7 @@ class ComboBox(QComboBox):
 def button(text: str, on_click: Callable[[], object], tip: str = "") -> QPushButton:
     widget = QPushButton(text, autoDefault=False)
     widget.setToolTip(tip)
-    widget.setAccessibleName(text.replace("&", "").rstrip("…") if text[0].isalpha() or not tip else tip)
+    widget.setAccessibleName(text.replace("&", "").rstrip("…"))
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.clicked.connect(lambda: on_click())
     return widget

@@ -6,6 +6,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from photosite.develop.edit import Point
+from photosite.ui.shoot import Shoot
 from photosite.ui.viewport import Viewport
 
 GRAB_DISTANCE = 12
@@ -107,7 +108,7 @@ class Cropper(Tool):
 
     def nudge(self, step: QPointF, resize: bool) -> None:
         self._grip = (int(abs(step.x())), int(abs(step.y()))) if resize else (0, 0)
-        self._pressed, self._gesture = QRectF(self.frame), "step"
+        self._pressed, self._gesture = QRectF(self.frame), Shoot.STEP
         self._pull(step / 100)
 
     def set_aspect(self, aspect: float | None) -> None:
