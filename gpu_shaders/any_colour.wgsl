@@ -2,7 +2,7 @@
 // green at sites that are near and whose green is alike.
 
 fn shade(position: vec2f) -> vec4f {
-    let site = vec2i(position - u.origin);
+    let site = vec2i(position) + HALO;
     let centre = textureLoad(greens, site, 0);
     let tolerance = 0.3 * abs(centre.y) + 0.01;
     var sum = vec2f(0.0);

@@ -6,7 +6,7 @@ fn difference_at(site: vec2i, x: i32, y: i32) -> f32 {
 }
 
 fn shade(position: vec2f) -> vec4f {
-    let site = vec2i(position - u.origin);
+    let site = vec2i(position) + HALO;
     let centre = textureLoad(greens, site, 0).xy;
     let own = centre.x - centre.y;
     let across = (difference_at(site, -1, 0) + difference_at(site, 1, 0)) / 2.0;

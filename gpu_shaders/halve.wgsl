@@ -2,7 +2,7 @@
 #include highlights
 
 fn shade(position: vec2f) -> vec4f {
-    let first = 2 * vec2i(position);
+    let first = 2 * vec2i(position) - vec2i(u.source_origin);
     let last = min(first + 1, vec2i(u.source_size) - 1);
     return (rebuild_highlights(textureLoad(source, first, 0))
         + rebuild_highlights(textureLoad(source, vec2i(last.x, first.y), 0))

@@ -37,7 +37,7 @@ fn shade(position: vec2f) -> vec4f {
     if DISTORTION {
         sensor += on_grid(distortion, ideal).xy;
     }
-    let at = sensor * u.source_scale;
+    let at = sensor * u.source_scale - u.source_origin;
     var camera = filtered(at);
     if LATERAL_COLOUR {
         // The shifts are tiny, so the change that bilinear taps see is close enough.

@@ -66,10 +66,18 @@ def test_mirroring_keeps_the_pattern_in_phase(pattern, height, width, margin):
     assert np.array_equal(mosaic.window(mosaic.frame.grown(margin)), expected)
 
 
-def test_a_wrong_black_level_is_corrected_by_the_masked_border(tmp_path, gpu):
+def test_night_sky_in_the_margin_is_not_taken_for_black(tmp_path):
+    sensor = Sensor(200)
+    sky = sensor.expose(flat(0.002, 203, 281))
+    mosaic = open_photo(with_margins(tmp_path / "a.dng", sensor, sky[:200, 80:280], 0, 80, sky)).mosaic
+    assert mosaic.samples[::2, 1::2].mean() == pytest.approx(0.002, rel=0.03)
+
+
+@pytest.mark.parametrize("stated", [2036, 2060])
+def test_a_wrong_black_level_is_corrected_by_the_masked_border(tmp_path, gpu, stated):
     sensor = Sensor(200)
     border = sensor.expose(flat(0, 203, 281), seed=1)
-    wrong = [("BlackLevel", "I", 1, 2060)]
+    wrong = [("BlackLevel", "I", 1, stated)]
     photo = open_photo(
         with_margins(tmp_path / "a.dng", sensor, sensor.expose(flat(0.002, 200, 200)), 0, 80, border, wrong)
     )

@@ -13,9 +13,9 @@ from photosite.develop.gpu import Gpu
 from photosite.develop.photo import Photo
 from photosite.errors import PhotositeError, explain
 from photosite.export.exporter import Exporter
+from photosite.export.opening import open_edited
 from photosite.export.settings import SPACES, ExportSettings
 from photosite.raw.decode import decode
-from photosite.store.document import Document
 
 _gpu = cache(Gpu)
 
@@ -49,7 +49,7 @@ def _open(raw: Path, adjustments: dict[str, Any]) -> tuple[Photo, Edit]:
         except ValueError as error:
             raise ValueError(f"{name} takes {error}") from None
     try:
-        edit = Document(raw).checked().edit.changed(**values)
-        return Photo.of(raw, decode(raw), repair=edit.repair), edit
+        photo, sidecar = open_edited(raw, decode, values)
+        return photo, sidecar.edit
     except PhotositeError as error:
         raise PhotositeError(explain(raw, error)) from error

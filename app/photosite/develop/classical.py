@@ -8,7 +8,8 @@ from photosite.raw.mosaic import Mosaic
 from photosite.raw.pattern import BAYER, phase_of, repeated, shifted
 from photosite.rect import Rect
 
-TILE_SIDE = 1032  # a multiple of every pattern's period
+# By first level, as multiples of every pattern's period. A reduced view needs every tile, so there fewer are quicker.
+TILE_SIDES = (516, 1032)
 HALO = 4
 TILES_IN_FLIGHT = 8
 
@@ -17,9 +18,11 @@ class ClassicalLayer(Layer):
     """Only a Bayer mosaic can start at level 1."""
 
     def __init__(self, gpu: Gpu, mosaic: Mosaic, highlights: Values, first_level: int) -> None:
-        super().__init__(gpu, mosaic.frame, highlights, first_level)
+        super().__init__(gpu, mosaic.frame, highlights)
+        if first_level:
+            self._reductions[1] = gpu.texture(*mosaic.frame.halved(1)[2:])
         self._mosaic, self._first_level = mosaic, first_level
-        self._missing = mosaic.frame.tiles(TILE_SIDE, TILE_SIDE)
+        self._missing = mosaic.frame.tiles(TILE_SIDES[first_level], TILE_SIDES[first_level])
 
     def fill(self, needed: Rect) -> None:
         for count, tile in enumerate([tile for tile in self._missing if tile & needed], 1):
@@ -27,7 +30,6 @@ class ClassicalLayer(Layer):
                 self.put(tile, self._mosaic.window(tile) * np.ones(3, np.float32))
             else:
                 self._demosaic(tile, shifted(self._mosaic.pattern, -HALO, -HALO))
-                self.mark_filled(tile)
             self._missing.remove(tile)
             if count % TILES_IN_FLIGHT == 0:
                 self.gpu.finish()
@@ -35,14 +37,17 @@ class ClassicalLayer(Layer):
     def _demosaic(self, tile: Rect, pattern: np.ndarray) -> None:
         gpu, window, red_site = self.gpu, tile.grown(HALO), phase_of(BAYER, pattern)
         inputs = {"mosaic": gpu.texture_of(self._mosaic.window(window))}
-        values = {**self.highlights, "origin": (window.left, window.top), "red_site": (red_site or (0, 0))[::-1]}
+        values = {**self.highlights, "red_site": (red_site or (0, 0))[::-1]}
         if self._first_level:
-            gpu.run("bayer_half", self.level(1), inputs, values, tile.halved(1))
+            values["origin"] = window.left, window.top
+            gpu.run("bayer_half", self._reductions[1], inputs, values, tile.halved(1))
+            self._mark_filled(tile)
             return
         if not red_site:
             inputs["colours"] = gpu.texture_of(repeated(pattern.astype(np.float32), window.height, window.width))
             values["reach"] = 1 if len(pattern) == 6 else 2
         kind, texel = ("bayer", "rg32float") if red_site else ("any", "rgba32float")
-        greens = gpu.texture(window.width, window.height, texel)
+        greens, rgb = gpu.texture(window.width, window.height, texel), gpu.texture(tile.width, tile.height)
         gpu.run(f"{kind}_green", greens, inputs, values)
-        gpu.run(f"{kind}_colour", self.level(0), {"greens": greens}, values, tile)
+        gpu.run(f"{kind}_colour", rgb, {"greens": greens}, values | {"halo": HALO})
+        self._put_tile(tile, rgb)

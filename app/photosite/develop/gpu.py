@@ -73,21 +73,29 @@ class Gpu:
         """One channel stays float32; several become float16 RGBA, with ones for those that are missing."""
         height, width = pixels.shape[:2]
         texture = self.texture(width, height, "r32float" if pixels.ndim == 2 else "rgba16float")
-        self.upload(texture, Rect(0, 0, width, height), pixels)
-        return texture
-
-    def upload(self, texture: Texture, rect: Rect, pixels: np.ndarray) -> None:
         if pixels.ndim == 3 and pixels.shape[2] < 4:
             pixels = np.concatenate([pixels, np.ones_like(pixels, shape=(*pixels.shape[:2], 4 - pixels.shape[2]))], 2)
         pixels = np.ascontiguousarray(pixels, np.float32 if pixels.ndim == 2 else np.float16)
         with self._lock:
             self._device.queue.write_texture(
-                {"texture": texture, "origin": (rect.left, rect.top, 0)},
-                pixels,
-                {"bytes_per_row": pixels[0].nbytes},
-                (rect.width, rect.height, 1),
+                {"texture": texture}, pixels, {"bytes_per_row": pixels[0].nbytes}, texture.size
             )
             self._device.queue.submit([])  # or the staging copies would pile up
+        return texture
+
+    def joined(self, tiles: Mapping[Rect, Texture], area: Rect) -> Texture:
+        """What the tiles hold of `area`, with zeros between them."""
+        with self._lock:
+            whole, encoder = self.texture(area.width, area.height), self._device.create_command_encoder()
+            for tile, texture in tiles.items():
+                if part := tile & area:
+                    encoder.copy_texture_to_texture(
+                        {"texture": texture, "origin": (part.left - tile.left, part.top - tile.top, 0)},
+                        {"texture": whole, "origin": (part.left - area.left, part.top - area.top, 0)},
+                        (part.width, part.height, 1),
+                    )
+            self._device.queue.submit([encoder.finish()])
+        return whole
 
     def download(self, texture: Texture, into: np.ndarray) -> None:
         """Fills `into`, of the texture's size and sample type, with its first channels."""

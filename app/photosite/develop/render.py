@@ -74,12 +74,12 @@ class Renderer:
 
     def _resample(self, slot: str, layer: Layer, edit: Edit, view: View, area: Rect) -> Texture:
         scene, level = self.scene, view.level
-        source, grids = layer.level(level), scene.lens_textures(edit.lens_correction)
+        (source, place), grids = layer.source(level, area), scene.lens_textures(edit.lens_correction)
         values = {
             **scene.highlights,
             **{name: name in grids for name in LENS_GRIDS},
             **self._placement(view),
-            "source_size": source.size[:2],
+            **place,
             "source_scale": 0.5**level,
             "reduce": bool(view.scale < 1),
             "spread": 0.3 * 0.5**level / view.scale - 0.15,

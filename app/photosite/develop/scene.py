@@ -1,5 +1,6 @@
 """All that rendering needs to know about a photo, on and off the graphics device."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
@@ -39,6 +40,11 @@ class Scene:
     def start_learned(self) -> Layer:
         self.learned = Layer(self.gpu, self.photo.mosaic.frame, self.highlights)
         return self.learned
+
+    def keep_only(self, areas: Collection[Rect]) -> None:
+        """For one pass over the frame: frees the memory of what will not be drawn again."""
+        for layer in filter(None, [self.learned, *self._classical.values()]):
+            layer.keep_only(areas)
 
     @cached_property
     def blank(self) -> Texture:

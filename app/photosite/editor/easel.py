@@ -13,6 +13,7 @@ from photosite.develop.render import Output, Renderer
 from photosite.develop.scene import Scene
 from photosite.editor.learned_pass import LearnedPass
 from photosite.editor.messages import Frame, Listener, Post, Request
+from photosite.rect import Rect
 
 MINIATURE_SIDE = 480
 MINIATURE_REDRAW_S = 0.3
@@ -20,6 +21,7 @@ MINIATURE_REDRAW_S = 0.3
 TILE_REDRAW_S = 0.25
 # Lets a drag of Noise level come to rest before the network starts over.
 RESTART_DELAY_S = 0.2
+CACHE_PATIENCE_S = 0.25
 SLOW_FRAME_S = 1 / 30
 REST_S = 0.15
 
@@ -38,6 +40,7 @@ class Easel:
         self._drawn_at, self._frame_s, self._drawn_learned = 0.0, 0.0, False
         self._drawn_progress = self._network.progress
         self._miniature_of: object = None
+        self._opened_at = time.monotonic()
 
     def close(self) -> None:
         self._network.stop()
@@ -45,16 +48,19 @@ class Easel:
     def advance(self, request: Request) -> float | None:
         """Does what is due, and returns how soon more will be."""
         self._plan_network(request.edit)
+        in_view = self._after.sensor_area(request.edit, request.view)
+        # Close up, the cache is quicker than the classical demosaic, so a first frame waits a moment for it.
+        if self._drawn is None and request.view.level == 0:
+            self._start_network_if_due(request.edit, in_view)
+            patience_s = self._opened_at + CACHE_PATIENCE_S - time.monotonic()
+            if self._network.is_recalling and patience_s > 0 and not self._is_learned(request):
+                return patience_s
         if self._network.progress != self._drawn_progress:
             self._schedule("frame", TILE_REDRAW_S if self._network.progress.running else 0)
         if self._is_due("frame") or request is not self._drawn or self._drawn_learned != self._is_learned(request):
             self._draw(request)
-        in_view = self._after.sensor_area(request.edit, request.view)
         self._network.look_at(in_view)
-        if self._is_due("network"):
-            self._network.start(request.edit, in_view)
-            self._listener.progressed(self._network.progress)
-            self._schedule("frame", TILE_REDRAW_S if self._network.progress.running else 0)
+        self._start_network_if_due(request.edit, in_view)
         running = self._network.progress.running
         if self._miniature_of != (request.edit, request.space, running):
             # Zoomed in, the miniature needs a pass over the whole frame, which should not hold up the tiles in view.
@@ -63,6 +69,12 @@ class Easel:
         if self._is_due("miniature"):
             self._draw_miniature(request)
         return max(0, min(self._due.values()) - time.monotonic()) if self._due else None
+
+    def _start_network_if_due(self, edit: Edit, in_view: Rect) -> None:
+        if self._is_due("network"):
+            self._network.start(edit, in_view)
+            self._listener.progressed(self._network.progress)
+            self._schedule("frame", TILE_REDRAW_S if self._network.progress.running else 0)
 
     def _schedule(self, name: str, delay_s: float) -> None:
         self._due[name] = min(self._due.get(name, math.inf), time.monotonic() + delay_s)
@@ -98,6 +110,9 @@ class Easel:
         self._drawn_at, self._drawn_learned = time.monotonic(), self._is_learned(request)
         if drafting:
             self._schedule("frame", REST_S)
+            self._network.rest_until(self._drawn_at + REST_S)
+            if self._miniature_of is None:  # The first one takes a pass over the whole frame.
+                self._due["miniature"] = self._drawn_at + MINIATURE_REDRAW_S
         elif same_view:
             self._frame_s = self._drawn_at - start
         self._listener.frame_ready(Frame(request, view, before, after, self._drawn_learned))

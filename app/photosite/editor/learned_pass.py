@@ -58,9 +58,18 @@ class LearnedPass:
         self._running.callback(self._job.cancel)
         self.progress = Progress(self._scene.photo, total=self._job.total, device=inference.engine.device)
 
+    @property
+    def is_recalling(self) -> bool:
+        """Whether the first view's tiles only have to be read from the cache."""
+        return bool(self._job and self._job.view_was_stored)
+
     def look_at(self, view: Rect) -> None:
         if self._job:
             self._job.view = view
+
+    def rest_until(self, time: float) -> None:
+        if self._job:
+            self._job.resting_until = time
 
     def stop(self) -> None:
         self._running.close()

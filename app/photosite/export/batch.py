@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from photosite.errors import PhotositeError, explain
+from photosite.export.opening import open_edited
 from photosite.export.settings import ExportSettings
 from photosite.raw.files import SUFFIXES
 from photosite.raw.isolation import Decoder
 from photosite.store.atomic import sweep_abandoned, write_atomically
-from photosite.store.document import Document
 from photosite.store.sidecar import Sidecar
 
 IS_EXPORT = "photosite.raw.exif:is_photosite_export"
@@ -79,7 +79,11 @@ class Batch:
         on_progress: Callable[[float], object],
     ) -> None:
         with ThreadPoolExecutor(1, "reader") as reader, ThreadPoolExecutor(1, "writer") as writer:
-            upcoming = reader.submit(self._open, decoder, jobs[0][0])
+
+            def read(raw: Path) -> "Future[tuple[Photo, Sidecar]]":
+                return reader.submit(open_edited, raw, decoder.decode, self.overrides, self.sidecars.get(raw))
+
+            upcoming = read(jobs[0][0])
             # Imported here, so that the graphics stack loads while the first file is being decoded.
             from photosite.develop.gpu import Gpu
             from photosite.export.exporter import CancelledError, Exporter
@@ -91,7 +95,7 @@ class Batch:
                 if self.cancelled.is_set():
                     break
                 if index + 1 < len(jobs):
-                    upcoming = reader.submit(self._open, decoder, jobs[index + 1][0])
+                    upcoming = read(jobs[index + 1][0])
                 try:
                     photo, sidecar = opening.result()
                     encode = exporter.develop(photo, sidecar, partial(_offset, on_progress, index))
@@ -107,14 +111,6 @@ class Batch:
                     writing = writer.submit(self._write, encode, Outcome(raw, target, "written", notices), on_outcome)
                     del photo, encode
                 on_progress(index + 1)
-
-    def _open(self, decoder: Decoder, raw: Path) -> "tuple[Photo, Sidecar]":
-        sidecar = self.sidecars.get(raw) or Document(raw).checked()
-        sidecar = replace(sidecar, edit=sidecar.edit.changed(**self.overrides))
-        decoded = decoder.decode(raw)
-        from photosite.develop.photo import Photo
-
-        return Photo.of(raw, decoded, repair=sidecar.edit.repair), sidecar
 
     def _write(self, encode: Callable[[], bytes], outcome: Outcome, on_outcome: Callable[[Outcome], None]) -> None:
         try:

@@ -104,6 +104,8 @@ class Exporter:
                     self._check_cancelled()
                     del waiting[part]
                     yield part
+                    if self._settings.format != "dng":  # whose preview needs the whole frame again
+                        renderer.scene.keep_only(waiting.values())
                     on_progress(1 - len(waiting) / len(parts))
         assert not waiting
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from photosite.raw.files import raws_in
 
 SUFFIXES = {"jpeg": ".jpg", "tiff": ".tif", "dng": ".dng", "camera-tiff": ".tif"}
+# The keys of colorimetry.OUTPUT_SPACES. Importing that, and NumPy with it, would hold up the decoder's start.
 SPACES = ("srgb", "display-p3", "adobe-rgb", "prophoto")
 NAME_FIELDS = ("stem", "number", "folder", "ext")
 

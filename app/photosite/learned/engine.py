@@ -18,7 +18,7 @@ from photosite.rect import Rect
 
 # The models know white balances in this range, and it serves them only as a hint of what is grey.
 BALANCE_RANGE = (1, 4)
-FLOAT16_EXPONENT = 0x7C00
+INFINITY_BITS, MINUS_INFINITY_BITS = 0x7C00, 0xFC00
 LEAST_MATCH_DB = 65
 SLOW_TO_START = "TensorRT"
 
@@ -123,7 +123,7 @@ def _inputs(window: np.ndarray, balance: np.ndarray, noise: NoiseModel) -> dict[
 
 def _finite(pixels: np.ndarray) -> np.ndarray:
     # By the bits, since NumPy's float16 arithmetic is slow.
-    if (pixels.view(np.uint16) & FLOAT16_EXPONENT).max(initial=0) == FLOAT16_EXPONENT:
+    if pixels.view(np.int16).max() >= INFINITY_BITS or pixels.view(np.uint16).max() >= MINUS_INFINITY_BITS:
         raise PhotositeError("its values are not finite")
     return pixels
 

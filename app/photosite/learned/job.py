@@ -4,6 +4,7 @@ import contextlib
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
@@ -19,10 +20,11 @@ from photosite.raw.mosaic import Mosaic
 from photosite.rect import Rect
 
 # Raise this when a file would reach the network as other numbers: decoding, levels, repair or tiling.
-PREPROCESSING_VERSION = 1
+PREPROCESSING_VERSION = 2
 
 
 class TileStore(Protocol):
+    def has(self, rect: Rect) -> bool: ...
     def read(self, rect: Rect) -> np.ndarray | None: ...
     def write(self, rect: Rect, pixels: np.ndarray) -> None: ...
 
@@ -59,6 +61,8 @@ class Job:
     ) -> None:
         self.view = view
         """Tiles here go first. It may be changed while the job runs."""
+        self.resting_until = 0.0
+        """Until this time on the monotonic clock, no tile out of view is begun."""
         self.done = 0
         self.computed = 0
         self._inference, self._store, self._on_tile, self._on_end = inference, store, on_tile, on_end
@@ -67,6 +71,7 @@ class Job:
             tile for tile in plan_tiles(inference.mosaic, inference.engine.model) if tile & (needed or frame)
         ]
         self.total = len(self._waiting)
+        self.view_was_stored = bool(store and all(store.has(tile & frame) for tile in self._waiting if tile & view))
         self._lock = threading.Lock()
         self._stop = runtime.RunOptions()
         self._workers = [
@@ -97,6 +102,8 @@ class Job:
                 os.nice(niceness)
         try:
             while tile := self._next_tile():
+                while time.monotonic() < self.resting_until and not (tile & self.view or self._stop.terminate):
+                    time.sleep(0.02)
                 self._finish(tile)
         except Exception as error:
             with self._lock:

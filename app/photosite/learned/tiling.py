@@ -7,7 +7,7 @@ from photosite.raw.mosaic import Mosaic
 from photosite.raw.pattern import phase_of
 from photosite.rect import Rect
 
-TILE_SIDE = 768
+TILE_SIDE = 576
 
 
 def plan_tiles(mosaic: Mosaic, model: Model, longest_side: int = TILE_SIDE) -> list[Rect]:

@@ -63,6 +63,11 @@ def _measure_border(capture: Capture) -> tuple[np.ndarray, float | None]:
     covered = variance > 0.05 and (capture.masked == 0).mean() < 0.01 and drift < max(1, variance**0.5 / 4)
     if not covered or abs(error).max() > MOST_BLACK_ERROR * capture.white:
         return nothing
+    # Dark picture in the margin would also lie above black, but then it goes on into the frame.
+    edge = capture.counts[: len(dark), :12]
+    step = (edge - repeated(capture.black, *edge.shape)).mean() - error.mean()
+    if error.mean() > 0 and abs(step) < error.mean() / 2:
+        return nothing
     # Within the mean's own uncertainty, the stated level stands.
     significant = abs(error).max() > max(0.5, 4 * (4 * variance / dark.size) ** 0.5)
     return error.astype(np.float32) * significant, variance

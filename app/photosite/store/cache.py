@@ -31,6 +31,9 @@ class Entry:
     def _file(self, rect: Rect) -> Path:
         return self.folder / ("-".join(map(str, rect)) + ".zst")
 
+    def has(self, rect: Rect) -> bool:
+        return os.access(self._file(rect), os.R_OK)
+
     def read(self, rect: Rect) -> np.ndarray | None:
         try:
             packed = self._file(rect).read_bytes()

@@ -89,6 +89,8 @@ class Document:
 
     def _hold(self, problem: str) -> None:
         self.problem = problem
+        if not self.at_risk:  # They are held already.
+            return
         held = {"raw": str(self.raw), "changes": format_values(self._changes), "rating": self._new_rating}
         with contextlib.suppress(OSError):
             self._held.parent.mkdir(parents=True, exist_ok=True)

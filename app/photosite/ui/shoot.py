@@ -102,7 +102,7 @@ class Shoot(QObject):
         """Takes up what other programs have changed, and tries again what could not be saved."""
         if self.current and not self._saver.isActive():
             self._sync(self.current)
-            self.saved.emit()
+            self._save_some([document for document in self.at_risk() if document is not self.current])
 
     def at_risk(self) -> list[Document]:
         return [document for document in self._known.values() if document.at_risk]

@@ -1,0 +1,47 @@
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from photosite.develop.edit import Edit
+from photosite.develop.layers import Layer
+from photosite.export import exporter
+from photosite.export.settings import ExportSettings
+from photosite.rect import Rect
+from support import landscape, open_photo, render, shoot
+
+FRAME = Rect(0, 0, 53, 38)
+PIXELS = np.random.default_rng(0).uniform(0, 0.5, (38, 53, 4)).astype(np.float16)
+
+
+def read(layer, level, area):
+    texture, place = layer.source(level, area)
+    pixels = np.empty((*texture.size[1::-1], 4), np.float16)
+    layer.gpu.download(texture, pixels)
+    return pixels[area.halved(level).moved(*(-side for side in place["source_origin"])).slices]
+
+
+@settings(max_examples=10, deadline=None, derandomize=True)
+@given(st.integers(13, 40), st.integers(13, 40), st.integers(0, 3), st.randoms())
+def test_tiles_join_whatever_their_size_and_order(gpu, width, height, level, random):
+    whole, tiled = (Layer(gpu, FRAME, {"balance": np.ones(3), "rebuild_highlights": False}) for _ in range(2))
+    whole.put(FRAME, PIXELS)
+    area, tiles = Rect(7, 5, 41, 30), FRAME.tiles(width, height)
+    for tile in random.sample(tiles, len(tiles)):
+        tiled.put(tile, PIXELS[tile.slices])
+        found = read(tiled, level, area)
+    assert np.array_equal(found, read(whole, level, area))
+    assert np.array_equal(read(tiled, 0, area), PIXELS[area.slices])
+
+
+@pytest.mark.parametrize(("long_edge", "angle"), [(None, 0), (None, 7), (900, 0), (500, 7)])
+def test_an_export_that_frees_its_tiles_equals_the_whole_frame(tmp_path, gpu, monkeypatch, long_edge, angle):
+    monkeypatch.setattr(exporter, "PART_SIDE", 250)
+    photo = open_photo(shoot(tmp_path / "a.dng", landscape(620, 1250), 3200, pattern=np.array([[1, 2], [0, 1]])))
+    edit = Edit(model="fast", strength=60, angle=angle)
+    parts = exporter.Exporter(gpu, ExportSettings(Path(), long_edge=long_edge, cache=False), threading.Event())
+    picture = parts.picture(photo, edit, lambda _: None, bits=8)
+    assert abs(picture - render(gpu, photo, edit, long_edge=long_edge)).max() <= 1
