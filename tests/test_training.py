@@ -20,6 +20,8 @@ from training.own_raws import add_raws
 from training.pairs import Pair, training_batch, validation_pair
 from training.photos import listed_photos
 from training.recipes import RECIPES, Recipe
+from training.trials import TRIALS
+from training.tripod import tripod_scores
 
 WEIGHTS = Path(__file__).parents[1] / "training" / "weights"
 CROP = (landscape(160, 160) ** 0.45 * 255).astype(np.uint8)
@@ -119,3 +121,33 @@ def test_a_model_tuned_on_own_raws_is_used_by_the_app(tmp_path, capsys, request)
     installed_models.cache_clear()
     request.addfinalizer(installed_models.cache_clear)
     assert photosite("export", good, "-o", tmp_path / "out", "--model", "mein-größtes") == 0
+
+
+def test_tripod_frames_are_scored_whatever_their_exposure(tmp_path):
+    for seed in range(2):
+        shoot(tmp_path / "clean" / f"{seed}.dng", landscape(), 100, seed=seed)
+    even, darker = (
+        tripod_scores(tmp_path / "clean", shoot(tmp_path / f"{share}.dng", landscape() * share, 6400, seed=5))
+        for share in (1, 0.9)
+    )
+    assert even["balanced"][0] > even["as shot"][0] + 10
+    assert even["as shot"][1] < 0.9 < even["balanced"][1] < 1
+    assert darker["balanced"][0] == pytest.approx(even["balanced"][0], abs=1)
+
+
+@pytest.mark.parametrize("name", ["one-level", "four-levels", "dof-computation"])
+@torch.no_grad()
+def test_other_architectures_tile_exactly_too(name):
+    network = Network(TRIALS[name]).eval()
+    inputs = inputs_for(network)
+    padded = network(*inputs).numpy()
+    exported = run_onnx(to_onnx(network.configure(padded=False, quantised=False), network.stride), inputs)
+    rim = (288 - exported.shape[1]) // 2
+    assert abs(exported - padded[:, rim:-rim, rim:-rim]).max() < 2.5e-4
+
+
+def test_a_teacher_supplies_most_of_the_target():
+    teacher = Checkpoint.load(WEIGHTS / "balanced.pt").network
+    batch = training_batch([CROP], 2, 48, teacher.packing.pattern, np.random.default_rng(0))
+    target = loop._target(batch, teacher)
+    assert 0 < (target - teacher(*batch[:4])).norm() < (target - batch.truth).norm() / 2

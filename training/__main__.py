@@ -8,13 +8,15 @@ import torch
 
 from training.checkpoint import Checkpoint
 from training.crops import build_store, load_crops
-from training.evaluate import validate
+from training.evaluate import decibels, similarity, validate
 from training.export import export
 from training.network import Network
 from training.own_raws import add_raws
 from training.photos import gather
 from training.recipes import RECIPES
 from training.train import train
+from training.trials import TRIALS, run_trials
+from training.tripod import print_tripod_scores
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -36,6 +38,14 @@ def parse_arguments() -> argparse.Namespace:
     command.add_argument("--workers", type=int, default=0, help="processes that make batches; a GPU needs several")
     command.add_argument("--seed", type=int)
     command.add_argument("--start-from", type=Path, help="a checkpoint whose weights a new run begins with")
+    command.add_argument("--teacher", type=Path, help="the checkpoint of a larger model, to distil")
+
+    command = commands.add_parser("trials", help="compare architectures in short runs")
+    command.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(TRIALS)} (default: all)")
+
+    command = commands.add_parser("tripod", help="score the installed models on real frames of a still scene")
+    command.add_argument("clean", type=Path, help="a folder of base-ISO raws, which are averaged")
+    command.add_argument("noisy", type=Path, nargs="+", help="raws of the same scene at high ISO")
 
     command = commands.add_parser("evaluate", help="score a checkpoint on the held-out photos")
     command.add_argument("checkpoint", type=Path)
@@ -78,10 +88,16 @@ def main() -> None:
             build_store(work / "photos", store)
         case "train":
             path = work / "runs" / f"{arguments.model}.pt"
-            train(open_run(arguments, path), store, path, device=arguments.device, workers=arguments.workers)
+            run, teacher = open_run(arguments, path), arguments.teacher and Checkpoint.load(arguments.teacher).network
+            train(run, store, path, device=arguments.device, workers=arguments.workers, teacher=teacher)
+        case "trials":
+            run_trials(arguments.names or list(TRIALS), store, work / "trials")
+        case "tripod":
+            print_tripod_scores(arguments.clean, arguments.noisy)
         case "evaluate":
             network = Checkpoint.load(arguments.checkpoint).network
-            print("dB per ISO:", validate(network, load_crops(store / "validation")))
+            for name, measure in (("dB", decibels), ("SSIM", similarity)):
+                print(f"{name} per ISO:", validate(network, load_crops(store / "validation"), measure))
         case "export":
             run = Checkpoint.load(work / "runs" / f"{arguments.model}.pt")
             export(run, arguments.name or arguments.model, store, arguments.to)

@@ -6,6 +6,7 @@ import json
 import warnings
 from pathlib import Path
 
+import onnx
 import torch
 from torch import Tensor, nn
 from torch.utils.flop_counter import FlopCounterMode
@@ -103,4 +104,13 @@ def to_onnx(module: nn.Module, stride: int) -> bytes:
             output_names=["pixels"],
             dynamic_axes={"mosaic": {2: "height", 3: "width"}, "pixels": {1: "inner_height", 2: "inner_width"}},
         )
-    return model.getvalue()
+    return _measuring_bytes(onnx.load_from_string(model.getvalue())).SerializeToString()
+
+
+def _measuring_bytes(model: onnx.ModelProto) -> onnx.ModelProto:
+    """ONNX Runtime would turn a whole 8-bit tensor into floats only to learn its shape."""
+    in_bytes = {node.output[0]: node.input[0] for node in model.graph.node if node.op_type == "DequantizeLinear"}
+    for node in model.graph.node:
+        if node.op_type == "Shape":
+            node.input[0] = in_bytes.get(node.input[0], node.input[0])
+    return model

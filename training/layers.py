@@ -1,5 +1,6 @@
 """The network's parts. Each runs padded for training on small crops, and unpadded in the exported model."""
 
+from functools import partial
 from typing import Any
 
 import torch
@@ -8,7 +9,11 @@ from torch.nn import functional
 
 # Processors without VNNI add pairs of 8-bit products in 16 bits, which full-range weights would overflow.
 WEIGHT_LEVELS = 63
+LEVEL_GAIN = 4
 REMAINDER_GAIN = 8
+
+Features = tuple[Tensor, Tensor, Tensor]
+"""The picture's detail, its noise and its level."""
 
 
 class Layer(nn.Module):
@@ -67,11 +72,19 @@ class Quantiser(Layer):
 
 class Conv(Layer):
     def __init__(
-        self, inputs: int, outputs: int, size: int, *, stride: int = 1, relu: bool = False, initial_gain: float = 1
+        self,
+        inputs: int,
+        outputs: int,
+        size: int,
+        *,
+        stride: int = 1,
+        relu: bool = False,
+        initial_gain: float = 1,
+        branches: int = 1,
     ) -> None:
         super().__init__()
-        self.size, self.stride, self.relu = size, stride, relu
-        fan_in = size * size * inputs
+        self.size, self.stride, self.relu, self.branches = size, stride, relu, branches
+        fan_in = size * size * inputs // branches
         # A matrix, as Muon wants it; its view as a kernel is channels-last, as oneDNN wants it.
         self.weight = nn.Parameter(torch.randn(outputs, fan_in) * initial_gain / fan_in**0.5)
         self.bias = nn.Parameter(torch.zeros(outputs))
@@ -81,35 +94,55 @@ class Conv(Layer):
     def kernel(self) -> Tensor:
         return self.weight.unflatten(1, (self.size, self.size, -1)).permute(0, 3, 1, 2)
 
-    def forward(self, x: Tensor, kernel: Tensor | None = None) -> Tensor:
-        kernel = self.kernel if kernel is None else kernel
+    def forward(self, x: Tensor, kernel: Tensor | None = None, bias: Tensor | None = None) -> Tensor:
+        kernel, bias = self.kernel if kernel is None else kernel, self.bias if bias is None else bias
         if self.quantised and not self.training:  # It costs 0.01 dB, which is not worth training for.
             steps = torch.from_numpy(abs(kernel.numpy(force=True)).max((1, 2, 3)) / WEIGHT_LEVELS).to(x.device)
             zero_points = torch.zeros(steps.shape, dtype=torch.int32, device=x.device)
             kernel = torch.fake_quantize_per_channel_affine(kernel, steps, zero_points, 0, -128, 127)
-        x = functional.conv2d(x, kernel, self.bias, self.stride, (self.size - 1) // 2 if self.padded else 0)
-        return self.quantiser(x.relu_() if self.relu else x)
+        padding = (self.size - 1) // 2 if self.padded else 0
+        x = self.quantiser(self.activate(functional.conv2d(x, kernel, bias, self.stride, padding, 1, self.branches)))
+        if self.branches > 1:  # Each keeps one group of its channels and hands the others round.
+            x = self.quantiser(x[:, torch.arange(len(bias)).view(self.branches, -1).T.flatten()])
+        return x
+
+    def activate(self, x: Tensor) -> Tensor:
+        return x.relu_() if self.relu else x
+
+
+class Gate(Conv):
+    """For each channel, a share from 0 to 1 that all channels of the pixel decide together."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__(width, width, 1, relu=True, initial_gain=0.5)
+        nn.init.constant_(self.bias, 0.5)
+
+    def activate(self, x: Tensor) -> Tensor:
+        return functional.hardtanh(x, 0, 1, inplace=True)
 
 
 class Entry(nn.Sequential):
     """The first convolution. Plain 8 bits would lose more here than in all other layers together.
 
-    So features with a small range are enlarged, and what rounding takes from the picture's detail follows in
+    So the level, whose range is small, is enlarged, and what rounding takes from the picture's detail follows in
     channels of its own. The kernel undoes both.
     """
 
-    def __init__(self, gains: tuple[int, ...], detail_channels: int, outputs: int) -> None:
-        super().__init__(Quantiser(), Conv(len(gains), outputs, 3))
-        self.gains, self.detail_channels = gains, detail_channels
+    def __init__(self, inputs: int, detail_channels: int, outputs: int) -> None:
+        super().__init__(Quantiser(), Conv(inputs, outputs, 3))
+        self.detail_channels = detail_channels
 
-    def forward(self, x: Tensor) -> Tensor:
-        quantiser, conv = self
+    def forward(self, features: Features) -> Tensor:
+        (quantiser, conv), (detail, noise, level) = self, features
         assert isinstance(conv, Conv)
         if self.training or not conv.quantised:
+            x = torch.cat(features, 1).contiguous(memory_format=torch.channels_last)
             return conv(x if conv.quantised else quantiser(x))
-        gains, detail = x.new_tensor(self.gains)[:, None, None], x[:, : self.detail_channels]
-        x = torch.cat([x * gains, (detail - quantiser(detail)) * REMAINDER_GAIN], 1)
-        kernel = torch.cat([conv.kernel / gains, conv.kernel[:, : self.detail_channels] / REMAINDER_GAIN], 1)
+        remainder = (detail - quantiser(detail))[:, : self.detail_channels]
+        x = torch.cat([detail, noise, level * LEVEL_GAIN, remainder * REMAINDER_GAIN], 1)
+        gains = x.new_tensor([1] * int(detail.shape[1] + noise.shape[1]) + [LEVEL_GAIN] * int(level.shape[1]))
+        kernel = conv.kernel / gains[:, None, None]
+        kernel = torch.cat([kernel, conv.kernel[:, : self.detail_channels] / REMAINDER_GAIN], 1)
         return conv(quantiser(x), kernel)
 
 
@@ -125,15 +158,31 @@ class Join(nn.Module):
 
 
 class Block(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, branches: int) -> None:
         super().__init__()
-        self.branch = nn.Sequential(
-            Conv(width, width, 3, relu=True, initial_gain=1.4), Conv(width, width, 3, initial_gain=0.3)
-        )
+        conv = partial(Conv, width, width, 3, branches=branches)
+        self.branch = nn.Sequential(conv(relu=True, initial_gain=1.4), conv(initial_gain=0.3))
         self.join = Join()
 
     def forward(self, x: Tensor) -> Tensor:
         return self.join(x, self.branch(x))
+
+
+class GatedBlock(nn.Module):
+    """Gates in place of ReLU. Choosing a direction and shrinking noise are both products, which sums only imitate."""
+
+    def __init__(self, width: int, branches: int) -> None:
+        super().__init__()
+        conv = partial(Conv, width, width, 3, branches=branches)
+        self.first, self.second = conv(), conv(initial_gain=0.6)
+        self.inner_gate, self.outer_gate = Gate(width), Gate(width)
+        self.inner_product, self.outer_product = Quantiser(), Quantiser()
+        self.join = Join()
+
+    def forward(self, x: Tensor) -> Tensor:
+        seen = self.first(x)
+        branch = self.second(self.inner_product(seen * self.inner_gate(seen)))
+        return self.join(x, self.outer_product(branch * centre(self.outer_gate(seen), branch)))
 
 
 class Up(nn.Module):
@@ -143,10 +192,12 @@ class Up(nn.Module):
         self.join = Join()
 
     def forward(self, skip: Tensor, x: Tensor) -> Tensor:
-        # Nearest neighbour, spelt so that ONNX Runtime copies whole pixels; its Resize goes byte by byte.
-        in_bytes = self.conv.quantiser
-        pixels = in_bytes(self.conv(x).permute(0, 2, 3, 1))
-        count, height, width, channels = pixels.shape
-        repeated = in_bytes(in_bytes(pixels.reshape(count, height, 1, width, 1, channels)).expand(-1, -1, 2, -1, 2, -1))
-        doubled = in_bytes(repeated.reshape(count, 2 * height, 2 * width, int(channels)))
+        if self.training:
+            return self.join(skip, functional.interpolate(self.conv(x), scale_factor=2))
+        # The same, for ONNX Runtime, whose Resize goes byte by byte: each pixel is computed twice, each row copied.
+        conv, in_bytes = self.conv, self.conv.quantiser
+        pairs = in_bytes(conv(x, torch.cat([conv.kernel] * 2), torch.cat([conv.bias] * 2)).permute(0, 2, 3, 1))
+        count, height, width, _ = pairs.shape
+        rows = in_bytes(in_bytes(pairs.reshape(count, height, 1, -1)).expand(-1, -1, 2, -1))
+        doubled = in_bytes(rows.reshape(count, 2 * height, 2 * width, len(conv.bias)))
         return self.join(skip, in_bytes(doubled.permute(0, 3, 1, 2)))

@@ -5,22 +5,29 @@ whatever the exposure and ISO, which is what lets it run in 8 bits.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from training.layers import Block, Box, Conv, Entry, Join, Layer, Quantiser, Up, centre
+from training.layers import Block, Box, Conv, Entry, Features, GatedBlock, Join, Layer, Quantiser, Up, centre
 from training.packing import PACKINGS, Packing
 
 
 @dataclass(frozen=True)
 class Architecture:
+    """`scale`, `branches` and the widths are S, G and R of DOF (IEEE Transactions on Industrial Informatics, 2021)."""
+
     widths: tuple[int, ...]
     blocks_down: tuple[int, ...]
     blocks_up: tuple[int, ...]
     pattern: str = "bayer"
+    gated: bool = False
+    scale: int = 1
+    """The decoder stops at the level that is this much smaller than the first, and its outputs are rearranged."""
+    branches: int = 1
 
 
 class UNet(nn.Module):
@@ -28,22 +35,26 @@ class UNet(nn.Module):
         super().__init__()
         widths, planes = architecture.widths, len(packing.plane_colours)
 
+        block = partial(GatedBlock if architecture.gated else Block, branches=architecture.branches)
+        self.scale, last_level = architecture.scale, architecture.scale.bit_length() - 1
+
         def stages(counts: tuple[int, ...]) -> nn.ModuleList:
             sizes = zip(widths, counts, strict=False)
-            return nn.ModuleList(nn.Sequential(*(Block(width) for _ in range(count))) for width, count in sizes)
+            return nn.ModuleList(nn.Sequential(*(block(width) for _ in range(count))) for width, count in sizes)
 
         # ONNX Runtime's quick 8-bit kernel wants its inputs in fours and its outputs in sixteens.
-        self.first = Entry(packing.feature_gains, -(-planes // 4) * 4, widths[0])
+        self.first = Entry(packing.feature_count, -(-planes // 4) * 4, widths[0])
         self.coarse = nn.Sequential(Quantiser(), Conv(planes, widths[-1], 1))
         self.coarse_join = Join()
         self.encoders = stages(architecture.blocks_down)
-        self.decoders = stages(architecture.blocks_up)
+        self.decoders = stages(architecture.blocks_up)[last_level:]
         self.downs = nn.ModuleList(Conv(fine, coarse, 2, stride=2) for fine, coarse in pairwise(widths))
-        self.ups = nn.ModuleList(Up(coarse, fine) for fine, coarse in pairwise(widths))
-        self.last = Conv(widths[0], -(-packing.output_count // 16) * 16, 3, initial_gain=0.05)
+        self.ups = nn.ModuleList(Up(coarse, fine) for fine, coarse in pairwise(widths[last_level:]))
+        outputs = -(-packing.output_count * self.scale**2 // 16) * 16
+        self.last = Conv(widths[last_level], outputs, 3, initial_gain=0.05)
 
-    def encode(self, features: Tensor) -> list[Tensor]:
-        levels = [self.first(features.contiguous(memory_format=torch.channels_last))]
+    def encode(self, features: Features) -> list[Tensor]:
+        levels = [self.first(features)]
         for encoder, down in zip(self.encoders, self.downs, strict=False):
             levels[-1] = encoder(levels[-1])
             levels.append(down(levels[-1]))
@@ -51,9 +62,9 @@ class UNet(nn.Module):
 
     def decode(self, levels: list[Tensor], coarse_features: Tensor) -> Tensor:
         x = self.encoders[-1](self.coarse_join(levels[-1], self.coarse(coarse_features)))
-        for skip, up, decoder in reversed(list(zip(levels, self.ups, self.decoders, strict=False))):
+        for skip, up, decoder in zip(levels[-2::-1], self.ups[::-1], self.decoders[::-1], strict=False):
             x = decoder(up(skip, x))
-        return self.last(x)
+        return functional.pixel_shuffle(self.last(x), self.scale) if self.scale > 1 else self.last(x)
 
 
 class Network(nn.Module):
@@ -106,7 +117,7 @@ class Network(nn.Module):
         variance = (level - pedestal).relu() * (gain * plane_balance) + read_variance * plane_balance**2
         variance = variance / (4 * level + (pedestal / 4 + 1e-12))
         # Dividing by the root of the local contrast trains better than dividing by all of it, or by none.
-        unit = (self.box((detail * detail + variance).mean(1, keepdim=True)) / 144 + 1e-9).sqrt().sqrt()
+        unit = (self.box(_mean_of_channels(detail * detail + variance)) / 144 + 1e-9).sqrt().sqrt()
         features = self.packing.features(
             centre(detail, unit) / unit, centre(variance, unit).sqrt() * (3 / unit), 2 * centre(mean, unit) - 1
         )
@@ -117,7 +128,7 @@ class Network(nn.Module):
         coarse_features = self._coarse_band(y, unit, levels[-1])
         with low_precision:
             residual = self.body.decode(levels, coarse_features).float()
-        residual = self.packing.residual((residual * centre(unit, residual))[:, : self.packing.output_count])
+        residual = self.packing.residual(residual[:, : self.packing.output_count] * centre(unit, residual))
 
         y = self.packing.interpolate(centre(y, residual, margin=1)) + residual
         return (y * y - pedestal) * (1 / balance).repeat(1, self.packing.block**2, 1, 1)
@@ -127,3 +138,9 @@ class Network(nn.Module):
         pooled = functional.avg_pool2d(centre(y, like, self.shrink, margin=1), self.shrink)
         band = centre(pooled, like) - self.box(pooled)
         return (2 * band / functional.avg_pool2d(centre(unit, like, self.shrink), self.shrink)).clamp(-2, 2)
+
+
+def _mean_of_channels(x: Tensor) -> Tensor:
+    """As a matrix product, which ONNX Runtime does several times as fast."""
+    count, channels, height, width = x.shape
+    return (x.new_full((1, int(channels)), 1 / int(channels)) @ x.flatten(2)).reshape(count, 1, height, width)

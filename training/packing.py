@@ -6,15 +6,14 @@ from torch import Tensor
 from torch.nn import functional
 
 from photosite.raw.pattern import BAYER, XTRANS
-from training.layers import Layer
+from training.layers import Features, Layer
 
 
 class Packing(Layer):
     pattern: np.ndarray
     block: int
     plane_colours: tuple[int, ...]
-    feature_gains: tuple[int, ...]
-    """For each feature: by how much it can be enlarged and stay within the range of the detail."""
+    feature_count: int
     output_count: int
 
     def __init__(self, kernel: Tensor) -> None:
@@ -29,8 +28,8 @@ class Packing(Layer):
         sites = rows.reshape(count * block, -1, block).transpose(1, 2)
         return sites.reshape(count, block * block, height // block, width // block)
 
-    def features(self, detail: Tensor, noise: Tensor, level: Tensor) -> Tensor:
-        return torch.cat([detail, noise, level], 1)
+    def features(self, detail: Tensor, noise: Tensor, level: Tensor) -> Features:
+        return detail, noise, level
 
     def interpolate(self, planes: Tensor) -> Tensor:
         """A linear demosaic, with a channel for each pixel of the block and each colour."""
@@ -45,7 +44,7 @@ class BayerPacking(Packing):
     pattern = BAYER
     block = 2
     plane_colours = (0, 1, 1, 2)
-    feature_gains = (1,) * 8 + (4,) * 4
+    feature_count = 12
     output_count = 12
 
     def __init__(self) -> None:
@@ -62,7 +61,7 @@ class XTransPacking(Packing):
     pattern = XTRANS
     block = 3
     plane_colours = (1, 1, 1, 1, 1, 0, 0, 2, 2)
-    feature_gains = (1,) * 16 + (4,) * 3 + (1,)
+    feature_count = 20
     output_count = 36
     EVEN_SITES = (0, 2, 4, 6, 8, 3, 5, 1, 7)
     ODD_SITES = (0, 2, 4, 6, 8, 1, 7, 3, 5)
@@ -76,10 +75,10 @@ class XTransPacking(Packing):
         even = (_sign(sites) + 1) / 2
         return sites[:, self.EVEN_SITES] * even + sites[:, self.ODD_SITES] * (1 - even)
 
-    def features(self, detail: Tensor, noise: Tensor, level: Tensor) -> Tensor:
+    def features(self, detail: Tensor, noise: Tensor, level: Tensor) -> Features:
         sign, rgb = _sign(detail), (5, 2, 7)
         marker = sign / 2 * torch.ones_like(detail[:, :1])
-        return torch.cat([detail, detail[:, 5:] * sign, noise[:, rgb], level[:, rgb], marker], 1)
+        return torch.cat([detail, detail[:, 5:] * sign], 1), noise[:, rgb], torch.cat([level[:, rgb], marker], 1)
 
     def interpolate(self, planes: Tensor) -> Tensor:
         both = super().interpolate(planes)

@@ -68,7 +68,7 @@ def training_pair(crops: list[np.ndarray], side: int, pattern: np.ndarray, rng: 
         noisy = np.maximum(noisy, 0)
     steps = rng.choice([3800, 15000, 15000])
     noisy = np.minimum(np.rint(noisy * steps) / steps, 1)
-    misjudged = rng.lognormal(0, 0.16) if rng.random() < 0.6 else 1
+    misjudged = rng.lognormal(0, 0.24) if rng.random() < 0.5 else 1
     told_gain, told_variance = gain * misjudged, (read**2 + 1 / 12 / steps**2) * misjudged * rng.lognormal(0, 0.2)
     display_from_camera = scene_from_camera * balance / exposure
     return _pair(noisy, balance, told_gain, told_variance, np.minimum(light, 1), display_from_camera)
@@ -132,7 +132,7 @@ def _read_noise(side: int, rng: Generator) -> np.ndarray:
     noise = uniform**shape - (1 - uniform) ** shape
     noise /= noise.std()
     for lines in ((side, 1), (1, side)):
-        if rng.random() < 0.3:
+        if rng.random() < 0.4:
             noise += rng.normal(0, rng.uniform(0, 0.35), lines)
         if rng.random() < 0.04:
             phase = np.arange(side).reshape(lines) * rng.uniform(0.6, np.pi) + rng.uniform(0, 2 * np.pi)

@@ -20,7 +20,7 @@ class Recipe:
     @property
     def first_quantised_step(self) -> int:
         """The last part of a run has 8-bit activations, so that the network learns to do with them."""
-        return round(0.6 * self.steps) if self.quantised else self.steps
+        return round(0.85 * self.steps) if self.quantised else self.steps
 
 
 BALANCED = Architecture((48, 64, 96), (0, 1, 2), (2, 1))

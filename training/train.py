@@ -14,7 +14,8 @@ from torch.utils.data import DataLoader, Dataset
 from training.calibration import calibrate
 from training.checkpoint import Checkpoint
 from training.crops import load_crops
-from training.evaluate import displayed, validate
+from training.evaluate import validate
+from training.loss import picture_loss
 from training.network import Network
 from training.pairs import Pair, training_batch
 from training.recipes import Recipe
@@ -23,10 +24,7 @@ SAVE_EVERY = 500
 VALIDATE_EVERY = 5000
 WARM_UP_STEPS = 100
 DECAY_SHARE = 0.9
-# Errors under about 44 dB count for less and less, or easy flat crops would drown the gradient.
-ERROR_FLOOR = 4e-5
-# sRGB's own toe is so steep that a few black pixels would make the gradient noisy.
-LOSS_TOE = 0.012
+TEACHER_SHARE = 0.8
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,9 @@ class Batches(Dataset[Pair]):
         return training_batch(self.crops, self.recipe.batch, self.recipe.side, self.pattern, rng)
 
 
-def train(run: Checkpoint, store: Path, path: Path, *, device: str = "cpu", workers: int = 0) -> None:
+def train(
+    run: Checkpoint, store: Path, path: Path, *, device: str = "cpu", workers: int = 0, teacher: Network | None = None
+) -> None:
     """Under torchrun, each process takes a batch of its own, and the first one saves."""
     rank, recipe, network = int(os.environ.get("RANK", 0)), run.recipe, run.network
     if device == "cuda":
@@ -62,7 +62,7 @@ def train(run: Checkpoint, store: Path, path: Path, *, device: str = "cpu", work
             calibrate(network, crops)
         network.train().configure(padded=True, quantised=run.step >= recipe.first_quantised_step)
         batch = batch.to(device)
-        loss = _loss(model(*batch[:4]), batch)
+        loss = picture_loss(model(*batch[:4]), _target(batch, teacher), batch.display_from_camera)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1, error_if_nonfinite=True)
         schedule = min((run.step + 1) / WARM_UP_STEPS, 1, (1 - run.step / recipe.steps) / DECAY_SHARE)
@@ -86,11 +86,13 @@ def train(run: Checkpoint, store: Path, path: Path, *, device: str = "cpu", work
         distributed.destroy_process_group()
 
 
-def _loss(result: Tensor, batch: Pair) -> Tensor:
-    """The mean of log MSE, which weighs every ISO alike."""
-    matrix = batch.display_from_camera
-    error = displayed(result, matrix, LOSS_TOE) - displayed(batch.truth, matrix, LOSS_TOE)
-    return (error[:, 3:-3, 3:-3].square().mean((1, 2, 3)) + ERROR_FLOOR).log().mean()
+@torch.no_grad()
+def _target(batch: Pair, teacher: Network | None) -> Tensor:
+    """A teacher's result lacks the detail that noise has destroyed, which only distracts a student."""
+    if teacher is None:
+        return batch.truth
+    teacher.to(batch.truth.device).eval().configure(padded=True, quantised=False, body_type=torch.bfloat16)
+    return batch.truth.lerp(teacher(*batch[:4]), TEACHER_SHARE)
 
 
 def _optimisers(network: Network, recipe: Recipe) -> list[torch.optim.Optimizer]:
