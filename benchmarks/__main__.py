@@ -9,9 +9,11 @@ from pkgutil import resolve_name
 SUITES = {
     "single": "command_line",
     "sizes": "command_line",
+    "reference": "reference",
     "shoot": "shoot",
     "window": "window",
     "pictures": "pictures",
+    "resolution": "resolution",
 }
 
 if __name__ == "__main__":

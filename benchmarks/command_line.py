@@ -13,6 +13,8 @@ from photosite.learned.job import Job
 from photosite.raw.decode import decode
 from photosite.raw.pattern import XTRANS
 
+BATCH_SIZES = (1, 7)
+
 
 def export(raw: Path, *options: str) -> list[str]:
     return photosite("export", raw, "-o", raw.parent / "out", "--no-cache", "--overwrite", *options)
@@ -30,6 +32,13 @@ def single(folder: Path) -> None:
     for model in ("fast", "balanced", "best"):
         report(f"20 MP, {model}: the learned stage alone", f"{median_seconds(partial(infer, photo, model)):.2f} s")
         report(f"20 MP, {model}: to JPEG", f"{median_seconds(partial(run, export(raw, '--model', model))):.2f} s")
+    short, long = (export(raw.parent / str(count)) for count in BATCH_SIZES)
+    for count in BATCH_SIZES:
+        for number in range(count):
+            (folder / str(count)).mkdir(exist_ok=True)
+            (folder / str(count) / f"{number}.dng").hardlink_to(raw)
+    each = (seconds(partial(run, long)) - seconds(partial(run, short))) / (BATCH_SIZES[1] - BATCH_SIZES[0])
+    report("20 MP, balanced: each further frame of a batch", f"{each:.2f} s")
     report("20 MP, X-Trans: to JPEG", f"{median_seconds(partial(run, export(xtrans))):.2f} s")
     report("20 MP, balanced: to JPEG on one core", f"{seconds(partial(run, export(raw), cores=1)):.2f} s")
 

@@ -60,10 +60,10 @@ def sharpness(model: Model) -> float:
     return mtf50(develop(model, scene)) / mtf50(scene)
 
 
-def starlight(model: Model) -> float:
-    """The share of their light that stars keep, whose peak is five times the sky's noise."""
+def starlight(model: Model, peak_sigmas: float) -> float:
+    """The share of their light that stars keep, whose peak is so many times the sky's noise."""
     sky, sensor = 0.01, Sensor()
-    peak = 5 * (sensor.gain * sky * WHITE + sensor.read_variance) ** 0.5 / WHITE
+    peak = peak_sigmas * (sensor.gain * sky * WHITE + sensor.read_variance) ** 0.5 / WHITE
     line = np.exp(-((np.arange(SIDE) % 25 - 12) ** 2) / 2)
     stars = peak * line[:, None] * line
     result, near = develop(model, flat(sky) + stars[..., None])[..., 1], stars > peak / 1000
@@ -87,6 +87,7 @@ def pictures(_: Path) -> None:
         report(f"{name}: chroma error on flat patches", f"ΔE {chroma_error(model):.2f}")
         report("  level of a shadow at 1% of white", f"{develop(model, flat(0.01))[..., 1].mean() / 0.01 - 1:+.1%}")
         report("  MTF50", f"{sharpness(model):.0%}")
-        report("  light kept by faint stars", f"{starlight(model):.0%}")
+        for sigmas in (5, 10, 20):
+            report(f"  light kept by stars that peak at {sigmas}σ", f"{starlight(model, sigmas):.0%}")
         report("  row banding left", f"{banding_left(model):.0%}")
         report("  lost when σ is 20% off", f"{misjudging_cost(model):.2f} dB")

@@ -2,8 +2,10 @@
 
 import itertools
 import shutil
+import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
@@ -15,10 +17,10 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.frames import frame
 from benchmarks.measure import median_seconds, report, seconds
-from photosite.store.cache import Cache
 from photosite.ui.application import dress
 from photosite.ui.window import Window
 
+OPENING_ROUNDS = 5
 SHOW_AND_LEAVE = "window.show(); application.processEvents(); import os; os._exit(0)"
 BARE_CANVAS = (
     "import wgpu; from PySide6.QtWidgets import *; application = QApplication([]); "
@@ -38,6 +40,10 @@ def wait_for(condition: Callable[[], object]) -> None:
 def pause(duration_s: float) -> None:
     end = time.perf_counter() + duration_s
     wait_for(lambda: time.perf_counter() > end)
+
+
+def ppg(raw: Path) -> None:
+    rawpy.imread(str(raw)).postprocess(demosaic_algorithm=rawpy.DemosaicAlgorithm.PPG)
 
 
 class Bench:
@@ -64,8 +70,8 @@ class Bench:
         wait_for(until)
         return time.perf_counter() - start
 
-    def learned_in_view(self) -> bool:
-        return bool(self.view.frame and self.view.frame.learned)
+    def open_learned(self, raw: Path, zoom: float | None = 1) -> None:
+        self.open(raw, zoom, lambda: self.view.frame and self.view.frame.learned)
 
     def finished(self) -> bool:
         return bool(self.view.progress and self.view.progress.total and not self.view.progress.running)
@@ -89,37 +95,52 @@ def window(folder: Path) -> None:
             partial(subprocess.run, [sys.executable, "-c", script], check=True, stderr=subprocess.DEVNULL)
         )
         report(f"Launch to window: {name}", f"{launch:.2f} s")
-    raws = [frame(folder / str(variant) / "frame.dng", 20, variant=variant) for variant in range(6)]
-    ppg = median_seconds(lambda: rawpy.imread(str(raws[0])).postprocess(demosaic_algorithm=rawpy.DemosaicAlgorithm.PPG))
-    report("rawpy's PPG develop of the 20 MP frame", f"{ppg:.2f} s")
-
     application = QApplication([])
     dress(application)
-    bench = Bench()
+    bench, variants = Bench(), itertools.count()
     view = bench.view
-    for raw, zoom in ((raws[0], None), (raws[0], 1)):  # Shaders are compiled once on a machine.
-        bench.open(raw, zoom, bench.finished)
-    report("Open to the first classical picture", f"{bench.open(raws[1], None, lambda: view.frame):.2f} s")
-    report("Open to learned pixels across the view at 100%", f"{bench.open(raws[2], 1, bench.learned_in_view):.2f} s")
+
+    def new_raw() -> Path:
+        variant = next(variants)
+        return frame(folder / str(variant) / "frame.dng", 20, variant=variant)
+
+    def copy_of(raw: Path) -> Path:
+        return Path(shutil.copy(raw, tempfile.mkdtemp(dir=folder)))
+
+    known = new_raw()
+    for zoom in (None, 1):  # Shaders are compiled once on a machine.
+        bench.open(known, zoom, bench.finished)
+    tasks: dict[str, tuple[Callable[[], Path], Callable[[Path], object]]] = {
+        "rawpy's PPG develop of the 20 MP frame": (new_raw, ppg),
+        "Open to the first classical picture": (new_raw, lambda raw: bench.open(raw, None, lambda: view.frame)),
+        "Open to learned pixels across the view at 100%": (new_raw, bench.open_learned),
+        "Reopen from the cache to learned pixels, at 100%": (partial(copy_of, known), bench.open_learned),
+        "Reopen from the cache to learned pixels, at fit": (
+            partial(copy_of, known),
+            partial(bench.open_learned, zoom=None),
+        ),
+    }
+    times: dict[str, list[float]] = {name: [] for name in tasks}
+    for _ in range(OPENING_ROUNDS):
+        for name, (make_raw, task) in tasks.items():
+            view.open(None, None)
+            raw = make_raw()
+            pause(0.3)
+            times[name].append(seconds(partial(task, raw)))
+    for name, each in times.items():
+        report(name, f"{statistics.median(each):.2f} s, from {min(each):.2f} to {max(each):.2f}")
     wait_for(bench.finished)
-    for raw, zoom, name in ((raws[3], 1, "100%"), (raws[4], None, "fit")):
-        shutil.copy(raws[2], raw)
-        report(
-            f"Reopen from the cache to learned pixels, at {name}",
-            f"{bench.open(raw, zoom, bench.learned_in_view):.2f} s",
-        )
     for zoom, name in ((None, "fit"), (1, "100%")):
         view.canvas.zoom_to(zoom)
         pause(1)
         for slider in ("strength", "shadows"):
             report(f"Dragging {slider}, at {name}", bench.drag(slider))
-    Cache.configured().trim(0)
-    bench.open(raws[5], 1, bench.learned_in_view)
+    bench.open_learned(new_raw())
     report("Dragging strength at 100%, during inference", bench.drag("strength"))
 
     (folder / "many").mkdir()
     for number in range(500):
-        (folder / "many" / f"{number}.dng").hardlink_to(raws[0])
+        (folder / "many" / f"{number}.dng").hardlink_to(known)
     report(
         "Open a folder of 500: the window's own work",
         f"{seconds(lambda: bench.window.open_paths([folder / 'many'])):.2f} s",

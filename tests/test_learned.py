@@ -120,9 +120,6 @@ def test_a_cancelled_job_stops_and_reports_nothing(large):
 
 def test_a_result_that_is_not_finite_is_an_error_and_is_not_stored(large):
     class Store:
-        def has(self, rect):
-            return False
-
         def read(self, rect):
             return None
 

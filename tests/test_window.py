@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QColorSpace, QDropEvent, QImage, QWheelEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMessageBox, QScrollBar, QWidget
 
 from photosite.develop.edit import Edit
+from photosite.editor import easel
 from photosite.export.settings import ExportSettings
 from photosite.learned.engine import Engine
 from photosite.store.cache import Cache
@@ -134,8 +135,11 @@ def test_open_swap_in_drag_strength_and_reopen(launch, raw, monkeypatch):
     editor.until(sidecar_path(raw).exists)
     editor.window.close()
 
-    editor = launch()
+    editor, learned = launch(), []
+    monkeypatch.setattr(easel, "CACHE_PATIENCE_S", 60)
+    editor.view.shown.connect(lambda: learned.append(editor.view.frame.learned))
     assert np.array_equal(editor.open(raw), grainy)
+    assert all(learned)
     assert editor.panel.sliders["strength"].number.value() == strength
     assert (editor.view.progress.computed, editor.view.progress.problem) == (0, "")
 

@@ -21,7 +21,8 @@ MINIATURE_REDRAW_S = 0.3
 TILE_REDRAW_S = 0.25
 # Lets a drag of Noise level come to rest before the network starts over.
 RESTART_DELAY_S = 0.2
-CACHE_PATIENCE_S = 0.25
+CACHE_PATIENCE_S = 0.3
+MOST_AWAITED = 27e6  # pixels
 SLOW_FRAME_S = 1 / 30
 REST_S = 0.15
 
@@ -40,7 +41,7 @@ class Easel:
         self._drawn_at, self._frame_s, self._drawn_learned = 0.0, 0.0, False
         self._drawn_progress = self._network.progress
         self._miniature_of: object = None
-        self._opened_at = time.monotonic()
+        self._cache_awaited_until: float | None = None
 
     def close(self) -> None:
         self._network.stop()
@@ -49,12 +50,8 @@ class Easel:
         """Does what is due, and returns how soon more will be."""
         self._plan_network(request.edit)
         in_view = self._after.sensor_area(request.edit, request.view)
-        # Close up, the cache is quicker than the classical demosaic, so a first frame waits a moment for it.
-        if self._drawn is None and request.view.level == 0:
-            self._start_network_if_due(request.edit, in_view)
-            patience_s = self._opened_at + CACHE_PATIENCE_S - time.monotonic()
-            if self._network.is_recalling and patience_s > 0 and not self._is_learned(request):
-                return patience_s
+        if self._drawn is None and (patience_s := self._first_frame_delay(request, in_view)):
+            return patience_s
         if self._network.progress != self._drawn_progress:
             self._schedule("frame", TILE_REDRAW_S if self._network.progress.running else 0)
         if self._is_due("frame") or request is not self._drawn or self._drawn_learned != self._is_learned(request):
@@ -69,6 +66,16 @@ class Easel:
         if self._is_due("miniature"):
             self._draw_miniature(request)
         return max(0, min(self._due.values()) - time.monotonic()) if self._due else None
+
+    def _first_frame_delay(self, request: Request, in_view: Rect) -> float:
+        """The cache is about as quick as the classical demosaic, so the first frame waits for it and shows no noise."""
+        if self._cache_awaited_until is None:
+            awaited = in_view.width * in_view.height < MOST_AWAITED and self._network.is_cached(request.edit, in_view)
+            self._cache_awaited_until = time.monotonic() + CACHE_PATIENCE_S * awaited
+            if awaited or request.view.level == 0:
+                self._start_network_if_due(request.edit, in_view)
+        arriving = self._network.progress.running and not self._is_learned(request)
+        return max(0, self._cache_awaited_until - time.monotonic()) * arriving
 
     def _start_network_if_due(self, edit: Edit, in_view: Rect) -> None:
         if self._is_due("network"):

@@ -58,10 +58,12 @@ class LearnedPass:
         self._running.callback(self._job.cancel)
         self.progress = Progress(self._scene.photo, total=self._job.total, device=inference.engine.device)
 
-    @property
-    def is_recalling(self) -> bool:
-        """Whether the first view's tiles only have to be read from the cache."""
-        return bool(self._job and self._job.view_was_stored)
+    def is_cached(self, edit: Edit, area: Rect) -> bool:
+        with contextlib.suppress(PhotositeError, OSError):  # `start` will report it.
+            if inference := inference_for(self._scene.photo, edit, Preferences.load().device):
+                entry = Cache.configured().entry(inference.identity)
+                return all(entry.has(tile & inference.mosaic.frame) for tile in inference.tiles_in(area))
+        return False
 
     def look_at(self, view: Rect) -> None:
         if self._job:

@@ -24,7 +24,6 @@ PREPROCESSING_VERSION = 2
 
 
 class TileStore(Protocol):
-    def has(self, rect: Rect) -> bool: ...
     def read(self, rect: Rect) -> np.ndarray | None: ...
     def write(self, rect: Rect, pixels: np.ndarray) -> None: ...
 
@@ -43,6 +42,9 @@ class Inference:
     def identity(self) -> str:
         noise = f"{self.noise.gain:.6g} {self.noise.read_variance:.6g}"
         return f"{PREPROCESSING_VERSION} {self.mosaic_id} {self.engine.model.digest} {noise} {self.balance.round(4)}"
+
+    def tiles_in(self, area: Rect) -> list[Rect]:
+        return [tile for tile in plan_tiles(self.mosaic, self.engine.model) if tile & area]
 
 
 class Job:
@@ -66,12 +68,8 @@ class Job:
         self.done = 0
         self.computed = 0
         self._inference, self._store, self._on_tile, self._on_end = inference, store, on_tile, on_end
-        frame = inference.mosaic.frame
-        self._waiting = [
-            tile for tile in plan_tiles(inference.mosaic, inference.engine.model) if tile & (needed or frame)
-        ]
+        self._waiting = inference.tiles_in(needed or inference.mosaic.frame)
         self.total = len(self._waiting)
-        self.view_was_stored = bool(store and all(store.has(tile & frame) for tile in self._waiting if tile & view))
         self._lock = threading.Lock()
         self._stop = runtime.RunOptions()
         self._workers = [

@@ -83,10 +83,13 @@ class Cache:
         preferences = Preferences.load()
         return Cache(Path(preferences.cache_folder or folders.user_cache()), preferences.cache_gigabytes * 1e9)
 
+    def entry(self, identity: str) -> Entry:
+        return Entry(self.folder / f"{hashlib.sha256(identity.encode()).hexdigest()[:40]}.tiles")
+
     @contextlib.contextmanager
     def using(self, identity: str, *, batch: bool) -> Iterator[Entry]:
         """The entry for `identity`. Afterwards it is marked as used, and the cache is brought within its budget."""
-        entry = Entry(self.folder / f"{hashlib.sha256(identity.encode()).hexdigest()[:40]}.tiles")
+        entry = self.entry(identity)
         used_at = time.time() - batch * BATCH_HANDICAP_S
         with contextlib.suppress(OSError):
             used_at = max(used_at, entry.folder.stat().st_mtime)
