@@ -1,14 +1,11 @@
 // Classical demosaic for X-Trans and other patterns, first pass: green, from the nearest greens in the row and in
 // the column, favouring the direction in which they change less. Writes (sample, green, colour).
-
-fn sample_at(site: vec2i) -> f32 {
-    return textureLoad(mosaic, site, 0).r;
-}
+#include any_sites
 
 // The nearest green that way, and how far it is.
 fn nearest_green(site: vec2i, step: vec2i) -> vec2f {
-    let distance = select(2, 1, textureLoad(colours, site + step, 0).r == 1.0);
-    return vec2f(sample_at(site + step * distance), f32(distance));
+    let next = site_at(site + step);
+    return select(vec2f(site_at(site + 2 * step).x, 2.0), vec2f(next.x, 1.0), next.y == 1.0);
 }
 
 // Green along a line, and its slope.
@@ -20,10 +17,11 @@ fn along(site: vec2i, step: vec2i) -> vec2f {
 
 fn shade(position: vec2f) -> vec4f {
     let site = vec2i(position);
-    let colour = textureLoad(colours, site, 0).r;
-    let own = sample_at(site) * select(u.balance.b, u.balance.r, colour == 0.0);
+    let centre = site_at(site);
+    let colour = centre.y;
+    let own = centre.x * select(u.balance.b, u.balance.r, colour == 0.0);
     if colour == 1.0 {
-        return vec4f(vec2f(sample_at(site)), colour, 0.0);
+        return vec4f(centre.xx, colour, 0.0);
     }
     let across = along(site, vec2i(1, 0));
     let down = along(site, vec2i(0, 1));

@@ -45,6 +45,16 @@ def test_the_classical_demosaic_follows_edges(tmp_path, gpu, pattern):
     assert decibels(result, camera_rgb(scene)) > (45 if pattern is BAYER else 34)
 
 
+@pytest.mark.parametrize("pattern", [BAYER, XTRANS, np.roll(XTRANS, (1, 2), (0, 1)), BAYER.repeat(2, 0).repeat(2, 1)])
+def test_a_reduced_view_has_the_colours_of_the_full_one(tmp_path, gpu, pattern):
+    scene = landscape(240, 336)
+    scene[20:80, 200:280] = 3
+    photo, edit = open_photo(shoot(tmp_path / "a.dng", scene, 1, pattern=pattern)), CLASSICAL.changed(exposure_ev=-2)
+    reduced = render(gpu, photo, edit, long_edge=168)
+    assert np.median(abs(reduced - render(gpu, photo, edit).reshape(120, 2, 168, 2, 3).mean((1, 3)))) < 0.6
+    assert np.ptp(reduced[12:38, 102:138], axis=2).max() < 3
+
+
 def test_metered_grey_is_middle_grey_and_baseline_exposure_counts(develop):
     assert develop(flat(0.1))[9, 9] == pytest.approx([118] * 3, abs=2)
     assert develop(flat(0.05), described={"colour": replace(COLOUR, baseline_exposure_ev=1)})[9, 9] == pytest.approx(

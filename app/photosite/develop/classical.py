@@ -11,11 +11,13 @@ from photosite.rect import Rect
 # By first level, as multiples of every pattern's period. A reduced view needs every tile, so there fewer are quicker.
 TILE_SIDES = (516, 1032)
 HALO = 4
+# Samples lie from DARKEST to 1, so multiples of the step can mark their colours.
+DARKEST, COLOUR_STEP = -1, 3
 TILES_IN_FLIGHT = 8
 
 
 class ClassicalLayer(Layer):
-    """Only a Bayer mosaic can start at level 1."""
+    """Only a mosaic can start at level 1."""
 
     def __init__(self, gpu: Gpu, mosaic: Mosaic, highlights: Values, first_level: int) -> None:
         super().__init__(gpu, mosaic.frame, highlights)
@@ -36,18 +38,22 @@ class ClassicalLayer(Layer):
 
     def _demosaic(self, tile: Rect, pattern: np.ndarray) -> None:
         gpu, window, red_site = self.gpu, tile.grown(HALO), phase_of(BAYER, pattern)
-        inputs = {"mosaic": gpu.texture_of(self._mosaic.window(window))}
-        values = {**self.highlights, "red_site": (red_site or (0, 0))[::-1]}
+        samples, values = self._mosaic.window(window), {**self.highlights, "halo": HALO}
+        if red_site:
+            kind, texel = "bayer", "rg32float"
+            values["red_site"] = red_site[::-1]
+        else:
+            kind, texel = "any", "rgba32float"
+            values |= {"colour_step": COLOUR_STEP, "reach": 1 if len(pattern) == 6 else 2}
+            samples.clip(DARKEST, None, samples)
+            samples += repeated(COLOUR_STEP * pattern.astype(np.float32), window.height, window.width)
+        inputs = {"mosaic": gpu.texture_of(samples)}
         if self._first_level:
             values["origin"] = window.left, window.top
-            gpu.run("bayer_half", self._reductions[1], inputs, values, tile.halved(1))
+            gpu.run(f"{kind}_half", self._reductions[1], inputs, values, tile.halved(1))
             self._mark_filled(tile)
-            return
-        if not red_site:
-            inputs["colours"] = gpu.texture_of(repeated(pattern.astype(np.float32), window.height, window.width))
-            values["reach"] = 1 if len(pattern) == 6 else 2
-        kind, texel = ("bayer", "rg32float") if red_site else ("any", "rgba32float")
-        greens, rgb = gpu.texture(window.width, window.height, texel), gpu.texture(tile.width, tile.height)
-        gpu.run(f"{kind}_green", greens, inputs, values)
-        gpu.run(f"{kind}_colour", rgb, {"greens": greens}, values | {"halo": HALO})
-        self._put_tile(tile, rgb)
+        else:
+            greens, rgb = gpu.texture(window.width, window.height, texel), gpu.texture(tile.width, tile.height)
+            gpu.run(f"{kind}_green", greens, inputs, values)
+            gpu.run(f"{kind}_colour", rgb, {"greens": greens}, values)
+            self._put_tile(tile, rgb)

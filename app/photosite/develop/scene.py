@@ -10,7 +10,6 @@ from photosite.develop.classical import ClassicalLayer
 from photosite.develop.gpu import Gpu, Texture, Values
 from photosite.develop.layers import Layer
 from photosite.develop.photo import Photo
-from photosite.raw.pattern import BAYER, phase_of
 from photosite.rect import Rect
 
 
@@ -31,7 +30,7 @@ class Scene:
     def classical(self, level: int, needed: Rect) -> Layer:
         """A layer that has the classical demosaic of `needed` at this level."""
         mosaic = self.photo.mosaic
-        first_level = int(level > 0 and mosaic.pattern is not None and bool(phase_of(BAYER, mosaic.pattern)))
+        first_level = int(level > 0 and mosaic.pattern is not None)
         if first_level not in self._classical:
             self._classical[first_level] = ClassicalLayer(self.gpu, mosaic, self.highlights, first_level)
         self._classical[first_level].fill(needed)
