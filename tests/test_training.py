@@ -1,3 +1,4 @@
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from photosite import folders
 from photosite.learned.manifest import installed_models
 from photosite.learned.runtime import open_session
 from support import decibels, flat, landscape, photosite, shoot
+from training import photos
 from training import train as loop
 from training.checkpoint import Checkpoint
 from training.crops import load_crops
@@ -18,7 +20,7 @@ from training.export import INPUTS, export, halo, to_onnx
 from training.network import Architecture, Network
 from training.own_raws import add_raws
 from training.pairs import Pair, training_batch, validation_pair
-from training.photos import listed_photos
+from training.photos import gather, listed_photos
 from training.recipes import RECIPES, Recipe
 from training.trials import TRIALS
 from training.tripod import tripod_scores
@@ -88,9 +90,29 @@ def test_training_noise_is_about_what_the_network_is_told():
 
 
 def test_every_photo_has_its_credit_and_some_are_held_out():
-    photos = listed_photos()
-    assert all(photo.author and photo.licence for photo in photos)
-    assert 15 < sum(photo.held_out for photo in photos) < 50
+    listed = listed_photos()
+    assert all(photo.author and photo.licence for photo in listed)
+    assert 15 < sum(photo.held_out for photo in listed) < 50
+
+
+def test_gather_clones_what_is_missing(tmp_path, monkeypatch):
+    origin = tmp_path / "hub" / "owner" / "name"
+    origin.mkdir(parents=True)
+    (origin / "a b.jpg").write_bytes(b"picture")
+    for command in (
+        "init",
+        "config uploadpack.allowFilter true",
+        "add .",
+        "-c user.name=x -c user.email=x commit -m x",
+    ):
+        subprocess.run(["git", *command.split()], cwd=origin, check=True, capture_output=True)
+    redirect = {"COUNT": "1", "KEY_0": f"url.{tmp_path.as_uri()}/hub/.insteadOf", "VALUE_0": "https://github.com/"}
+    for key, value in redirect.items():
+        monkeypatch.setenv(f"GIT_CONFIG_{key}", value)
+    photo = replace(listed_photos()[0], host="github", collection="owner/name", version="HEAD", path="a b.jpg")
+    monkeypatch.setattr(photos, "listed_photos", lambda: [photo])
+    gather(tmp_path / "photos", tmp_path / "clones")
+    assert (tmp_path / "photos" / photo.name).read_bytes() == b"picture"
 
 
 @pytest.mark.parametrize("name", RECIPES)

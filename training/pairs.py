@@ -10,7 +10,7 @@ from torch import Tensor
 from photosite.simulate.sensor import BALANCE, CAMERA_FROM_SRGB, Sensor
 from training.scenes import DRAWN_SCENES
 
-DRAWN_SHARE = 0.09
+DRAWN_SHARE = 0.13
 TYPICAL_CAMERA_FROM_SRGB = CAMERA_FROM_SRGB * BALANCE[:, None]
 _codes = np.arange(256, dtype=np.float32) / 255
 LINEAR_FROM_CODE = np.where(_codes <= 0.04045, _codes / 12.92, ((_codes + 0.055) / 1.055) ** 2.4)

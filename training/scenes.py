@@ -70,4 +70,11 @@ def stars(side: int, rng: Generator) -> np.ndarray:
     return sky * rng.uniform(0.6, 1, 3) + np.stack([(down * peak[:, None]).T @ across for peak in peaks.T], -1)
 
 
-DRAWN_SCENES: list[Callable[[int, Generator], np.ndarray]] = [text, grating, grating, shapes, stars, stars]
+def haze(side: int, rng: Generator) -> np.ndarray:
+    """Sky, blur and deep shadow, where any blotch shows."""
+    stops = Image.fromarray(rng.normal(0, rng.random() ** 2, (rng.integers(2, 6),) * 2).astype(np.float32))
+    shade = np.exp2(np.asarray(stops.resize((side, side), Image.Resampling.BICUBIC)))
+    return shade[..., None] * _colour(rng) * 10 ** rng.uniform(-2.2, -0.2)
+
+
+DRAWN_SCENES: list[Callable[[int, Generator], np.ndarray]] = [text, shapes, *(grating, stars, haze) * 2]
