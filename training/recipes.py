@@ -23,11 +23,12 @@ class Recipe:
         return round(0.85 * self.steps) if self.quantised else self.steps
 
 
-BALANCED = Architecture((48, 64, 96), (0, 1, 2), (2, 1))
+BALANCED = Architecture((48, 64, 96), (0, 1, 2), (1, 2), gated=True)
+XTRANS = Architecture((64, 80, 96), (0, 1, 2), (2, 1), "xtrans", gated=True)
 RECIPES = {
     "fast": Recipe(Architecture((32, 48, 64), (0, 1, 1), (1, 1)), steps=40_000),
-    "balanced": Recipe(BALANCED, steps=75_000),
+    "balanced": Recipe(BALANCED, steps=40_000, side=112, inner_rate=0.002),
     # A continuation of balanced that stays in float.
-    "best": Recipe(BALANCED, steps=800, batch=16, inner_rate=2e-4, outer_rate=5e-5, seed=1, quantised=False),
-    "xtrans": Recipe(Architecture((64, 80, 96), (0, 1, 1), (2, 1), "xtrans"), steps=40_000, inner_rate=0.002),
+    "best": Recipe(BALANCED, steps=600, batch=12, side=112, inner_rate=1e-4, outer_rate=3e-5, seed=1, quantised=False),
+    "xtrans": Recipe(XTRANS, steps=35_000, side=120, inner_rate=0.002),
 }
