@@ -53,7 +53,8 @@ class Decoder:
                 return pickle.load(file)
 
     def close(self) -> None:
-        self._process.shutdown(wait=False, cancel_futures=True)
+        # Without the wait, Python's own clean-up at exit races with this one and prints a traceback.
+        self._process.shutdown(cancel_futures=True)
 
 
 def _prepare() -> None:
