@@ -1,6 +1,7 @@
 // From linear camera RGB to the output's encoding. `shade`, at the end, gives the order.
 // A slider's value is in `u` under its name in edit.py, a percentage as a fraction.
 #include grids
+#include highlights
 
 const WORKING_LUMINANCE = vec3f(0.2627, 0.678, 0.0593);  // Rec. 2020
 const CAMERA_SATURATION = 1.08;  // Cameras' JPEGs are a little richer than the scene.
@@ -18,15 +19,18 @@ fn ease(t: f32) -> f32 {
     return clamped * clamped * (3.0 - 2.0 * clamped);
 }
 
+fn camera_at(site: vec2f) -> vec4f {
+    return textureLoad(source, vec2i(clamp(site, vec2f(0.5), u.source_size - 0.5)), 0);
+}
+
 // The plain sum of the channels is the least noisy measure of light, whatever its colour.
-fn light_at(site: vec2i, x: i32, y: i32) -> f32 {
-    return dot(textureLoad(source, site + vec2i(x, y), 0).rgb, vec3f(1.0));
+fn light_at(site: vec2f, x: f32, y: f32) -> f32 {
+    return dot(camera_at(site + vec2f(x, y)).rgb, vec3f(1.0));
 }
 
 // An unsharp mask that scales all channels alike, so that colours stay, and levels off at strong edges.
-fn sharpen(camera: vec3f, site: vec2i) -> vec3f {
+fn sharpen(camera: vec3f, site: vec2f, own: f32) -> vec3f {
     let around = (light_at(site, -1, 0) + light_at(site, 1, 0) + light_at(site, 0, -1) + light_at(site, 0, 1)) / 4.0;
-    let own = dot(camera, vec3f(1.0));
     let detail = 2.0 * u.sharpening * (own - around) / (abs(own + around) / 2.0 + 0.008);
     return camera * (1.0 + detail / (1.0 + 2.5 * abs(detail)));
 }
@@ -98,14 +102,18 @@ fn warn_of_clipping(encoded: vec3f) -> vec3f {
 }
 
 fn shade(position: vec2f) -> vec4f {
-    let site = vec2i(position + u.margin);
-    var camera = textureLoad(source, site, 0).rgb;
+    var site = position + u.margin;
+    if FROM_LAYER {
+        site = (u.sensor_from_view * vec3f(position, 1.0)).xy - u.source_origin;
+    }
+    let texel = camera_at(site);
+    var camera = rebuild_highlights(texel).rgb;
     var stops = u.baseline_ev + u.exposure_ev + vignette_stops(position);
     if LOCAL_TONE {
         stops += local_stops(camera, position);
     }
     if SHARPEN {
-        camera = sharpen(camera, site);
+        camera = sharpen(camera, site, dot(texel.rgb, vec3f(1.0)));
     }
     let scene = compress_gamut(saturate_colour(u.working_from_camera * camera * exp2(stops)), 0.85);
     let display = compress_gamut(u.output_from_working * tone_colour(scene), 0.93);

@@ -45,3 +45,15 @@ def test_an_export_that_frees_its_tiles_equals_the_whole_frame(tmp_path, gpu, mo
     parts = exporter.Exporter(gpu, ExportSettings(Path(), long_edge=long_edge, cache=False), threading.Event())
     picture = parts.picture(photo, edit, lambda _: None, bits=8)
     assert abs(picture - render(gpu, photo, edit, long_edge=long_edge)).max() <= 1
+
+
+@pytest.mark.parametrize("orientation", [1, 6, 7])
+def test_reading_the_layer_in_place_equals_resampling_it(tmp_path, gpu, orientation):
+    scene = landscape(121, 167)
+    scene[10:40, 100:140] = 3
+    photo = open_photo(shoot(tmp_path / "a.dng", scene, 800, described={"orientation": orientation}))
+    edit = Edit(exposure_ev=-2, crop=((0.1, 0), (1, 0.95)))
+    errors = abs(render(gpu, photo, edit) - render(gpu, photo, edit.changed(strength=99.99)))
+    # Only the sharpening of the blown lamp's rim may differ.
+    assert (errors > 1).mean() < 0.01
+    assert errors.max() < 8

@@ -44,11 +44,21 @@ class Renderer:
         """Fills `into`, which has the region's size, and three or four channels."""
         smoothing = output.space and (edit.luminance_smoothing or edit.colour_smoothing)
         margin = 1 + (sum(SMOOTHING_STEPS) if smoothing else 0)
-        camera = self._blend(edit, View(view.geometry, view.scale, view.region.grown(margin)))
-        if smoothing:
-            camera = self._smooth(camera, edit, view.scale)
+        grown = View(view.geometry, view.scale, view.region.grown(margin))
+        area = self.sensor_area(edit, grown)
         textures, values = self._develop_inputs(edit, view, output.space) if output.space else ({}, {})
         values |= {"margin": float(margin), "warn_of_clipping": output.warn_of_clipping}
+        # Where resampling would only copy pixels, the last pass reads the network's layer itself.
+        in_place = view.scale == 1 and not (edit.angle or self.scene.lens_textures(edit.lens_correction))
+        if output.space and in_place and not smoothing and (layer := self._learned_alone(edit, area)):
+            camera, place = layer.source(0, area)
+            values |= {**self.scene.highlights, **place, "from_layer": True}
+        else:
+            camera = self._blend(edit, grown, area)
+            if smoothing:
+                camera = self._smooth(camera, edit, view.scale)
+            place = {"source_origin": (0, 0), "source_size": camera.size[:2]}
+            values |= {**place, "rebuild_highlights": False, "from_layer": False}
         name = "develop" if output.space else "copy"
         result = self._run(name, name, view.region, textures | {"source": camera}, values, TEXELS[into.dtype.name])
         self.scene.gpu.download(result, into)
@@ -60,11 +70,16 @@ class Renderer:
             reach += photo.lens.reach
         return view.geometry.sensor_bounds(view.scale, view.region).grown(math.ceil(reach)) & photo.mosaic.frame
 
-    def _blend(self, edit: Edit, view: View) -> Texture:
-        scene, area = self.scene, self.sensor_area(edit, view)
+    def _learned_alone(self, edit: Edit, area: Rect) -> Layer | None:
+        """The network's layer, if nothing of the classical one shows in `area`."""
+        layer = self.scene.learned
+        return layer if layer and edit.learned and edit.strength == 100 and layer.covers(area) else None
+
+    def _blend(self, edit: Edit, view: View, area: Rect) -> Texture:
+        if alone := self._learned_alone(edit, area):
+            return self._resample("learned", alone, edit, view, area)
+        scene = self.scene
         learned = scene.learned if edit.learned and scene.learned and scene.learned.tiles_in(area) else None
-        if learned and edit.strength == 100 and learned.covers(area):
-            return self._resample("learned", learned, edit, view, area)
         classical = self._resample("classical", scene.classical(view.level, area), edit, view, area)
         if not learned:
             return classical
