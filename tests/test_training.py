@@ -64,7 +64,7 @@ def test_a_resumed_run_equals_an_unbroken_one_and_learns(tmp_path, monkeypatch):
     for part in ("training", "validation"):
         (tmp_path / part).mkdir()
         (tmp_path / part / "a.zst").write_bytes(zstandard.compress(CROP.tobytes()))
-    recipe = Recipe(Architecture((16, 16), (0, 1), (1,)), steps=10, batch=2, side=32)
+    recipe = Recipe(Architecture((16, 16), (0, 1), (1,)), steps=10, batch=2, side=48)
     monkeypatch.setattr(loop, "SAVE_EVERY", 4)
     torch.manual_seed(0)
     Checkpoint(recipe, Network(recipe.architecture)).save(tmp_path / "start.pt")
@@ -166,6 +166,17 @@ def test_other_architectures_tile_exactly_too(name):
     exported = run_onnx(to_onnx(network.configure(padded=False, quantised=False), network.stride), inputs)
     rim = (288 - exported.shape[1]) // 2
     assert abs(exported - padded[:, rim:-rim, rim:-rim]).max() < 2.5e-4
+
+
+@torch.no_grad()
+def test_a_grown_network_starts_as_its_parent():
+    parent = Checkpoint.load(WEIGHTS / "balanced.pt").network.eval()
+    grown, inputs = Network(RECIPES["best"].architecture).eval(), inputs_for(parent)
+    grown.inherit(parent)
+    assert len(grown.state_dict()) > len(parent.state_dict())
+    assert torch.equal(grown(*inputs), parent(*inputs))
+    with pytest.raises(SystemExit, match="does not fit"):
+        Network(RECIPES["fast"].architecture).inherit(parent)
 
 
 def test_a_teacher_supplies_most_of_the_target():

@@ -67,7 +67,7 @@ def open_run(arguments: argparse.Namespace, path: Path) -> Checkpoint:
         run = Checkpoint(recipe, Network(recipe.architecture))
         if arguments.start_from:
             parent = Checkpoint.load(arguments.start_from)
-            run = Checkpoint(replace(recipe, architecture=parent.recipe.architecture), parent.network)
+            run.network.inherit(parent.network)
             run.core_seconds = parent.core_seconds
     run.recipe = replace(
         run.recipe, steps=arguments.steps or run.recipe.steps, batch=arguments.batch or run.recipe.batch

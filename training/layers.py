@@ -102,7 +102,7 @@ class Conv(Layer):
             kernel = torch.fake_quantize_per_channel_affine(kernel, steps, zero_points, 0, -128, 127)
         padding = (self.size - 1) // 2 if self.padded else 0
         x = self.quantiser(self.activate(functional.conv2d(x, kernel, bias, self.stride, padding, 1, self.branches)))
-        if self.branches > 1:  # Each keeps one group of its channels and hands the others round.
+        if 1 < self.branches < len(bias):  # Each keeps one group of its channels and hands the others round.
             x = self.quantiser(x[:, torch.arange(len(bias)).view(self.branches, -1).T.flatten()])
         return x
 
@@ -183,6 +183,21 @@ class GatedBlock(nn.Module):
         seen = self.first(x)
         branch = self.second(self.inner_product(seen * self.inner_gate(seen)))
         return self.join(x, self.outer_product(branch * centre(self.outer_gate(seen), branch)))
+
+
+class SeparableBlock(nn.Module):
+    """A gated block for a sixth of the arithmetic, as it mixes channels and neighbours apart."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.value, self.share = (
+            nn.Sequential(Conv(width, width, 1), Conv(width, width, 3, branches=width)) for _ in range(2)
+        )
+        self.second = Conv(width, width, 1, initial_gain=0.3)
+        self.join = Join()
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.join(x, self.second(self.value(x) * functional.hardtanh(self.share(x), -1, 1)))
 
 
 class Up(nn.Module):

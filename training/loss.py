@@ -10,7 +10,7 @@ ERROR_FLOOR = 4e-5
 # sRGB's own toe is so steep that a few black pixels would make the gradient noisy.
 LOSS_TOE = 0.012
 # The eye adds light up, so it sees blotches, bands and dimmed stars that barely count pixel by pixel.
-POOLED_WEIGHTS = {(8, 8): 1.0, (1, 24): 0.5, (24, 1): 0.5}
+POOLED_WEIGHTS = {(8, 8): 1.5, (26, 26): 2.0, (1, 34): 1.0, (34, 1): 1.0}
 
 
 def picture_loss(result: Tensor, truth: Tensor, matrix: Tensor) -> Tensor:

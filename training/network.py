@@ -12,7 +12,20 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from training.layers import Block, Box, Conv, Entry, Features, GatedBlock, Join, Layer, Quantiser, Up, centre
+from training.layers import (
+    Block,
+    Box,
+    Conv,
+    Entry,
+    Features,
+    GatedBlock,
+    Join,
+    Layer,
+    Quantiser,
+    SeparableBlock,
+    Up,
+    centre,
+)
 from training.packing import PACKINGS, Packing
 
 
@@ -28,6 +41,8 @@ class Architecture:
     scale: int = 1
     """The decoder stops at the level that is this much smaller than the first, and its outputs are rearranged."""
     branches: int = 1
+    separable_blocks: tuple[int, ...] = ()
+    """For each level, how many follow its other blocks, both on the way down and on the way up."""
 
 
 class UNet(nn.Module):
@@ -40,7 +55,10 @@ class UNet(nn.Module):
 
         def stages(counts: tuple[int, ...]) -> nn.ModuleList:
             sizes = zip(widths, counts, strict=False)
-            return nn.ModuleList(nn.Sequential(*(block(width) for _ in range(count))) for width, count in sizes)
+            levels = [nn.Sequential(*(block(width) for _ in range(count))) for width, count in sizes]
+            for level, width, count in zip(levels, widths, architecture.separable_blocks, strict=False):
+                level.extend(SeparableBlock(width) for _ in range(count))
+            return nn.ModuleList(levels)
 
         # ONNX Runtime's quick 8-bit kernel wants its inputs in fours and its outputs in sixteens.
         self.first = Entry(packing.feature_count, -(-planes // 4) * 4, widths[0])
@@ -92,6 +110,16 @@ class Network(nn.Module):
             if isinstance(layer, Layer):
                 layer.padded, layer.quantised = padded, quantised
         return self
+
+    @torch.no_grad()
+    def inherit(self, parent: "Network") -> None:
+        """Takes the weights of a network of the same widths. Blocks that it lacks start by changing nothing."""
+        own, given = self.state_dict(), parent.state_dict()
+        if any(name not in own or own[name].shape != weight.shape for name, weight in given.items()):
+            raise SystemExit(f"{parent.architecture} does not fit into {self.architecture}")
+        for name in self.load_state_dict(given, strict=False).missing_keys:
+            if name.endswith("second.weight"):
+                self.get_parameter(name).zero_()
 
     def forward(self, mosaic: Tensor, balance: Tensor, gain: Tensor, read_variance: Tensor) -> Tensor:
         """Takes N×1×H×W, N×3×1×1 and two of N×1×1×1. Returns N×H×W×3, less the halo when unpadded."""

@@ -66,7 +66,8 @@ def shapes(side: int, rng: Generator) -> np.ndarray:
 def stars(side: int, rng: Generator) -> np.ndarray:
     count, spread, sky = rng.integers(5, 120), rng.uniform(0.65, 1.5), 10 ** rng.uniform(-2.4, -1.2)
     across, down = (np.exp(-(((np.arange(side) - rng.uniform(0, side, (count, 1))) / spread) ** 2) / 2) for _ in "xy")
-    peaks = 10 ** (-1.9 + 2.2 * rng.random((count, 1)) ** 2) * rng.uniform(0.7, 1, (count, 3))
+    # Some fields have only faint stars, whose loss a bright one would otherwise drown.
+    peaks = 10 ** (-1.9 + rng.uniform(0.3, 2.4) * rng.random((count, 1)) ** 2) * rng.uniform(0.7, 1, (count, 3))
     return sky * rng.uniform(0.6, 1, 3) + np.stack([(down * peak[:, None]).T @ across for peak in peaks.T], -1)
 
 
