@@ -26,8 +26,6 @@ M_TOP_PAD, M_MMAP_THRESHOLD = -2, -3
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
-    # Photosite shares its work among threads itself, and idle BLAS threads would spin on the same cores.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if words and words[0] in COMMANDS:
         name = words.pop(0)
         parser = argparse.ArgumentParser(f"photosite {name}", description=COMMANDS[name].capitalize() + ".")
@@ -49,19 +47,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def start() -> int:
     """The installed command."""
-    # Imports make many objects and no garbage, and collecting at exit is wasted on a process that is ending.
-    gc.set_threshold(50_000)
-    _keep_freed_memory()
+    tune_process()
     # A file's name need not be in the terminal's encoding, and a log should show each line as it happens.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     status = main()
-    gc.freeze()
+    gc.freeze()  # Collecting is wasted on a process that is ending.
     return status
 
 
-def _keep_freed_memory() -> None:
-    """Every tile needs buffers of a few megabytes, which glibc would fetch from the kernel, zeroed, each time."""
+def tune_process() -> None:
+    """Must come before NumPy is imported."""
+    gc.set_threshold(50_000)  # Imports make many objects and no garbage.
+    # Photosite shares its work among threads itself, and idle BLAS threads would spin on the same cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Each frame-sized array is written once, and a virtual machine takes longer to supply huge pages than they save.
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
+    # Every tile needs buffers of a few megabytes, which glibc would fetch from the kernel, zeroed, each time.
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(M_MMAP_THRESHOLD, 32 * 2**20)
         mallopt(M_TOP_PAD, 64 * 2**20)

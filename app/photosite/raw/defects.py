@@ -41,16 +41,22 @@ def repair_defects(mosaic: Mosaic, gain: float, read_variance: float) -> int:
 def _suspects(mosaic: Mosaic, margin: Margin, rows: slice) -> np.ndarray:
     """A quick sieve against the samples one period away on each side. Returns rows of (y, x)."""
     band, period, width = mosaic.samples[rows].ravel(), mosaic.period, mosaic.frame.width
-    own, left, right = band[period:-period], band[: -2 * period], band[2 * period :]
-    low, high, floor = np.minimum(left, right), np.maximum(left, right), margin(band[:1] * 0) / 2
-    found = np.flatnonzero((own > high * LEAST_RATIO + floor) | (own * LEAST_RATIO + floor < low))
-    own, low, high = own[found], low[found], high[found]
-    found = found[(own - high > margin(high)) | (low - own > margin(low))] + period + rows.start * width
+    limit = band * LEAST_RATIO
+    limit += margin(band[:1] * 0) / 2
+    rises, falls = band[period:] > limit[:-period], band[:-period] > limit[period:]
+    found = np.flatnonzero(rises[:-period] & falls[period:] | falls[:-period] & rises[period:])
+    found += period + rows.start * width
 
-    samples = mosaic.samples.ravel()
-    own, above, below = (samples.take(found + shift * period * width, mode="wrap") for shift in (0, -1, 1))
-    found = found[(own > np.maximum(above, below) * LEAST_RATIO) | (own * LEAST_RATIO < np.minimum(above, below))]
+    samples, steps = mosaic.samples.ravel(), period * np.array([[-width], [-1], [1], [width]])
+    around = samples.take(found + steps, mode="wrap")
+    found = found[_stands_out(samples[found], around.min(0), around.max(0), margin)]
     return np.stack(np.divmod(found, width), 1)
+
+
+def _stands_out(value: np.ndarray, low: np.ndarray, high: np.ndarray, margin: Margin) -> np.ndarray:
+    hot = (value > LEAST_RATIO * high) & (value - high > margin(high))
+    dead = (value * LEAST_RATIO**2 < low) & (low - value > margin(low))
+    return hot | dead
 
 
 def _repairs(mosaic: Mosaic, margin: Margin, y: np.ndarray, x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -61,9 +67,7 @@ def _repairs(mosaic: Mosaic, margin: Margin, y: np.ndarray, x: np.ndarray) -> tu
     others = (ys != y[:, None]) | (xs != x[:, None])
     alike, value = others & (colours == colours[:, _CENTRE, None]), around[:, _CENTRE]
     high, low = np.where(alike, around, -np.inf).max(1), np.where(alike, around, np.inf).min(1)
-    hot = (value > LEAST_RATIO * high) & (value - high > margin(high))
-    dead = (value * LEAST_RATIO**2 < low) & (low - value > margin(low))
-    odd = (hot | dead) & alike.any(1)
+    odd = _stands_out(value, low, high, margin) & alike.any(1)
     y, x, around, colours, others, value = (each[odd] for each in (y, x, around, colours, others, value))
 
     medians = np.stack([_median_where(around, others & (colours == colour)) for colour in range(3)], 1)
