@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from pkgutil import resolve_name
 
-from photosite.cli import tune_process
+from photosite.tuning import tune_process
 
 SUITES = {
     "single": "command_line",

@@ -1,5 +1,6 @@
 import contextlib
 import io
+import multiprocessing
 import os
 from pathlib import Path
 
@@ -76,6 +77,17 @@ def test_a_crash_of_the_decoder_costs_one_file(tmp_path, monkeypatch):
         with pytest.raises(PhotositeError, match="crashed the decoder"):
             decoder.call("test_bad_input:crash", tmp_path)
         assert decoder.decode(shoot(tmp_path / "a.dng")).capture.counts.shape == (120, 168)
+
+
+def test_a_decoder_that_was_killed_while_idle_costs_no_file(tmp_path):
+    others = set(multiprocessing.active_children())
+    with contextlib.closing(Decoder()) as decoder:
+        (helper,) = set(multiprocessing.active_children()) - others
+        helper.kill()
+        helper.join()
+        raw = shoot(tmp_path / "a.dng")
+        assert np.array_equal(decoder.decode(raw).capture.counts, decode(raw).capture.counts)
+    assert set(multiprocessing.active_children()) <= others
 
 
 @needs_real_raws

@@ -1,10 +1,8 @@
 """The command line. It imports next to nothing until it knows which command is wanted."""
 
 import argparse
-import ctypes
 import gc
 import io
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -12,6 +10,7 @@ from pathlib import Path
 
 from photosite import __version__
 from photosite.errors import PhotositeError, explain
+from photosite.tuning import tune_process
 
 COMMANDS = {
     "export": "develop raws to JPEG, TIFF or DNG, with no display",
@@ -21,7 +20,6 @@ COMMANDS = {
     "devices": "show what runs the network and the shaders",
 }
 INTERRUPTED = 130
-M_TOP_PAD, M_MMAP_THRESHOLD = -2, -3
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -54,19 +52,6 @@ def start() -> int:
     status = main()
     gc.freeze()  # Collecting is wasted on a process that is ending.
     return status
-
-
-def tune_process() -> None:
-    """Must come before NumPy is imported."""
-    gc.set_threshold(50_000)  # Imports make many objects and no garbage.
-    # Photosite shares its work among threads itself, and idle BLAS threads would spin on the same cores.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Each frame-sized array is written once, and a virtual machine takes longer to supply huge pages than they save.
-    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
-    # Every tile needs buffers of a few megabytes, which glibc would fetch from the kernel, zeroed, each time.
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(M_MMAP_THRESHOLD, 32 * 2**20)
-        mallopt(M_TOP_PAD, 64 * 2**20)
 
 
 def _main_parser() -> argparse.ArgumentParser:

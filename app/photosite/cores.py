@@ -1,6 +1,8 @@
 """Sharing work among the processor's cores."""
 
+import contextlib
 import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -10,6 +12,13 @@ T = TypeVar("T")
 COUNT = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # A multiple of every pattern's period, and few enough that NumPy's temporaries stay in the cache.
 BAND_ROWS = 24
+
+
+def give_way(niceness: int) -> None:
+    """Lowers the priority of this thread and those that it starts. Only on Linux has a thread one of its own."""
+    if sys.platform == "linux":
+        with contextlib.suppress(PermissionError):
+            os.nice(niceness)
 
 
 def over_bands(height: int, work: Callable[[slice], T], rows: int = BAND_ROWS) -> list[T]:

@@ -8,7 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from photosite import cores
 from photosite.raw.isolation import Decoder
+
+# Behind the photo being opened, and ahead of the network. The decoder's process inherits it.
+NICENESS = 8
 
 
 class Thumbnails:
@@ -16,7 +20,7 @@ class Thumbnails:
         self._on_ready = on_ready
         self._waiting: list[Path] = []
         self._lock = threading.Lock()
-        self._thread = ThreadPoolExecutor(1, "thumbnails")
+        self._thread = ThreadPoolExecutor(1, "thumbnails", cores.give_way, (NICENESS,))
         self._decoder: Decoder | None = None
 
     def want(self, paths: list[Path]) -> None:

@@ -1,8 +1,5 @@
 """The network's pass over one frame, a tile per core, in the background."""
 
-import contextlib
-import os
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -95,9 +92,7 @@ class Job:
             return tile
 
     def _work(self, niceness: int) -> None:
-        if niceness and sys.platform == "linux":  # where a thread has a priority of its own
-            with contextlib.suppress(PermissionError):
-                os.nice(niceness)
+        cores.give_way(niceness)
         try:
             while tile := self._next_tile():
                 while time.monotonic() < self.resting_until and not (tile & self.view or self._stop.terminate):

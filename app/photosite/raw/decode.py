@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from photosite.errors import PhotositeError
@@ -26,7 +27,9 @@ def decode(path: Path) -> Decoded:
     for signature, name in OTHER_FORMATS.items():
         if data.startswith(signature):
             raise PhotositeError(f"it is a {name}, not a raw file")
-    return Decoded(_capture(data), read_metadata(data), hashlib.sha256(data).hexdigest())
+    with ThreadPoolExecutor(1) as pool:
+        digest = pool.submit(hashlib.sha256, data)
+        return Decoded(_capture(data), read_metadata(data), digest.result().hexdigest())
 
 
 def _capture(data: bytes) -> Capture:

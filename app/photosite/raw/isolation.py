@@ -6,22 +6,22 @@ import multiprocessing
 import os
 import pickle
 import signal
-import tempfile
+import socket
+import struct
 import threading
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from photosite.errors import PhotositeError
+from photosite.tuning import tune_decoder
 
 if TYPE_CHECKING:
     from photosite.raw.capture import Decoded
 
 DECODE = "photosite.raw.decode:decode"
 PATIENCE_S = 180
+COUNT = struct.Struct("Q")
 
 
 class Decoder:
@@ -31,53 +31,86 @@ class Decoder:
         self._lock = threading.Lock()
         self._start()
 
-    def _start(self) -> None:
-        # LibRaw can deadlock after a fork.
-        self._process = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
-        self._process.submit(_prepare)
-
     def decode(self, path: Path) -> "Decoded":
         return self.call(DECODE, path)
 
     def call(self, function: str, path: Path) -> Any:
         """Functions go by name, which spares this process from importing the decoders."""
-        with self._lock, tempfile.TemporaryDirectory(prefix="photosite-") as scratch:
-            # Through a file: a pipe would queue for the interpreter lock after every 64 kB.
-            reply = Path(scratch, "reply")
-            try:
-                self._process.submit(_call, function, path.absolute(), reply).result()
-            except BrokenProcessPool as error:
+        with self._lock:
+            if not self._process.is_alive():
                 self._start()
-                raise PhotositeError("it is damaged in a way that crashed the decoder") from error
-            with reply.open("rb") as file:
-                return pickle.load(file)
+            try:
+                _send(self._channel, (function, path.absolute()))
+                reply = _receive(self._channel)
+            except BaseException as error:
+                self._stop()  # The rest of this reply must not pass for the next.
+                if isinstance(error, ConnectionError):
+                    raise PhotositeError("it is damaged in a way that crashed the decoder") from error
+                raise
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
 
     def close(self) -> None:
-        # Without the wait, Python's own clean-up at exit races with this one and prints a traceback.
-        self._process.shutdown(cancel_futures=True)
+        with self._lock:
+            self._stop()
+
+    def _start(self) -> None:
+        self._channel, far_end = socket.socketpair()
+        with far_end:
+            # LibRaw can deadlock after a fork.
+            self._process = multiprocessing.get_context("spawn").Process(target=_serve, args=[far_end], daemon=True)
+            self._process.start()
+
+    def _stop(self) -> None:
+        self._channel.close()
+        self._process.kill()
+        self._process.join()
 
 
-def _prepare() -> None:
+def _serve(channel: socket.socket) -> None:
+    """Until the other end closes, as it also does when its process is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # LibRaw prints what it also raises.
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    gc.disable()
+    tune_decoder()
     resolve_name(DECODE)
     gc.freeze()
-    gc.enable()
+    while True:
+        _send(channel, _answer(*_receive(channel)))
 
 
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _call(name: str, path: Path, reply: Path) -> None:
-    function: Callable[[Path], object] = resolve_name(name)
+def _answer(function: str, path: Path) -> object:
     faulthandler.dump_traceback_later(PATIENCE_S, exit=True)  # A decoder that hangs is made to crash.
     try:
-        with reply.open("wb") as file:
-            pickle.dump(function(path), file, pickle.HIGHEST_PROTOCOL)
+        return resolve_name(function)(path)
+    except Exception as error:
+        return error
     finally:
         faulthandler.cancel_dump_traceback_later()
+
+
+def _send(channel: socket.socket, message: object) -> None:
+    """Arrays follow the pickle as they lie in memory, uncopied."""
+    arrays: list[pickle.PickleBuffer] = []
+    parts = [memoryview(pickle.dumps(message, 5, buffer_callback=arrays.append)), *(array.raw() for array in arrays)]
+    channel.sendall(COUNT.pack(len(parts)))
+    for part in parts:
+        channel.sendall(COUNT.pack(len(part)))
+        channel.sendall(part)
+
+
+def _receive(channel: socket.socket) -> Any:
+    def read(size: int) -> bytearray:
+        rest = memoryview(data := bytearray(size))
+        while rest:
+            # In one call: multiprocessing's own pipes queue for the interpreter lock after every 64 kB.
+            if not (count := channel.recv_into(rest, 0, socket.MSG_WAITALL)):
+                raise ConnectionAbortedError
+            rest = rest[count:]
+        return data
+
+    def read_count() -> int:
+        return COUNT.unpack(read(COUNT.size))[0]
+
+    message, *arrays = (read(read_count()) for _ in range(read_count()))
+    return pickle.loads(message, buffers=arrays)
