@@ -203,6 +203,18 @@ def command(*words):
     return [sys.executable, "-m", "photosite", *map(str, words)]
 
 
+def test_many_cores_decode_several_files_at_once_and_mix_none_up(tmp_path, monkeypatch):
+    for number in range(6):
+        shoot(tmp_path / "in" / f"{number}.dng", seed=number)
+    (tmp_path / "in" / "2.dng").write_bytes(b"")
+    for count in (1, 16):
+        monkeypatch.setattr("photosite.cores.COUNT", count)
+        assert photosite("export", tmp_path / "in", "-o", tmp_path / str(count), "--no-cache") == 1
+    few, many = ({file.name: file.read_bytes() for file in (tmp_path / count).iterdir()} for count in ("1", "16"))
+    assert few == many
+    assert len(set(many.values())) == 5
+
+
 def test_a_killed_batch_resumes_in_two_processes_and_equals_single_exports(tmp_path, export):
     raws = [shoot(tmp_path / "in" / f"{n}.dng", landscape(300, 400) * (n + 1) / 8, 1600, seed=n) for n in range(8)]
     line = command("export", tmp_path / "in", "-o", tmp_path / "out")

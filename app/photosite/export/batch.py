@@ -1,13 +1,17 @@
 """Many photos, one after another. While one is in the network, the next is decoded and the last is written."""
 
 import threading
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
+from photosite import cores
 from photosite.errors import PhotositeError, explain
 from photosite.export.opening import open_edited
 from photosite.export.settings import ExportSettings
@@ -17,9 +21,8 @@ from photosite.store.atomic import sweep_abandoned, write_atomically
 from photosite.store.sidecar import Sidecar
 
 IS_EXPORT = "photosite.raw.exif:is_photosite_export"
-
-if TYPE_CHECKING:
-    from photosite.develop.photo import Photo
+# A compressed raw decodes on one core, which would hold up the network on many.
+CORES_PER_DECODER, MOST_DECODERS = 4, 4
 
 
 @dataclass(frozen=True)
@@ -78,12 +81,16 @@ class Batch:
         on_outcome: Callable[[Outcome], None],
         on_progress: Callable[[float], object],
     ) -> None:
-        with ThreadPoolExecutor(1, "reader") as reader, ThreadPoolExecutor(1, "writer") as writer:
-
-            def read(raw: Path) -> "Future[tuple[Photo, Sidecar]]":
-                return reader.submit(open_edited, raw, decoder.decode, self.overrides, self.sidecars.get(raw))
-
-            upcoming = read(jobs[0][0])
+        ahead = min(len(jobs), -(-cores.COUNT // CORES_PER_DECODER), MOST_DECODERS)
+        with ExitStack() as stack:
+            decoders = cycle([decoder, *(stack.enter_context(closing(Decoder())) for _ in range(ahead - 1))])
+            reader = stack.enter_context(ThreadPoolExecutor(ahead, "reader"))
+            writer = stack.enter_context(ThreadPoolExecutor(1, "writer"))
+            reads = (
+                reader.submit(open_edited, raw, next(decoders).decode, self.overrides, self.sidecars.get(raw))
+                for raw, _ in jobs
+            )
+            upcoming = deque(islice(reads, ahead))
             # Imported here, so that the graphics stack loads while the first file is being decoded.
             from photosite.develop.gpu import Gpu
             from photosite.export.exporter import CancelledError, Exporter
@@ -91,13 +98,11 @@ class Batch:
             exporter = Exporter(Gpu(), self.settings, self.cancelled, self.niceness)
             writing: Future[None] | None = None
             for index, (raw, target) in enumerate(jobs):
-                opening = upcoming
                 if self.cancelled.is_set():
                     break
-                if index + 1 < len(jobs):
-                    upcoming = read(jobs[index + 1][0])
+                upcoming.extend(islice(reads, 1))
                 try:
-                    photo, sidecar = opening.result()
+                    photo, sidecar = upcoming.popleft().result()
                     encode = exporter.develop(photo, sidecar, partial(_offset, on_progress, index))
                 except CancelledError:
                     break
