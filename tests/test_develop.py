@@ -18,7 +18,7 @@ from photosite.raw.capture import Calibration, CameraColour
 from photosite.raw.metadata import Metadata
 from photosite.raw.pattern import BAYER, XTRANS
 from photosite.rect import Rect
-from photosite.simulate.sensor import COLOUR
+from photosite.simulate.sensor import BALANCE, COLOUR
 from support import CLASSICAL, camera_rgb, decibels, flat, landscape, opcode_list, open_photo, render, shoot
 
 STOPS = np.geomspace(0.002, 1, 120)
@@ -43,6 +43,13 @@ def test_the_classical_demosaic_follows_edges(tmp_path, gpu, pattern):
     scene[20:45], scene[60:, 51:] = 0.5, 0.5
     result = render(gpu, open_photo(shoot(tmp_path / "a.dng", scene, 1, pattern=pattern)), space=None)
     assert decibels(result, camera_rgb(scene)) > (45 if pattern is BAYER else 34)
+
+
+@pytest.mark.parametrize("pattern", [BAYER, XTRANS])
+def test_the_classical_demosaic_finds_little_colour_in_grey_texture(tmp_path, gpu, pattern):
+    scene = flat(1) * np.random.default_rng(0).uniform(0.1, 0.3, (96, 120, 1)).astype(np.float32)
+    balanced = render(gpu, open_photo(shoot(tmp_path / "a.dng", scene, 1, pattern=pattern)), space=None) * BALANCE
+    assert balanced.std(2).mean() < 0.42 * scene.std()
 
 
 @pytest.mark.parametrize("pattern", [BAYER, XTRANS, np.roll(XTRANS, (1, 2), (0, 1)), BAYER.repeat(2, 0).repeat(2, 1)])

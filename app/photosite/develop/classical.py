@@ -10,7 +10,7 @@ from photosite.rect import Rect
 
 # By first level, as multiples of every pattern's period. A reduced view needs every tile, so there fewer are quicker.
 TILE_SIDES = (516, 1032)
-HALO = 4
+HALO = 6
 # Samples lie from DARKEST to 1, so multiples of the step can mark their colours.
 DARKEST, COLOUR_STEP = -1, 3
 TILES_IN_FLIGHT = 8
@@ -44,7 +44,7 @@ class ClassicalLayer(Layer):
             values["red_site"] = red_site[::-1]
         else:
             kind, texel = "any", "rgba32float"
-            values |= {"colour_step": COLOUR_STEP, "reach": 1 if len(pattern) == 6 else 2}
+            values["colour_step"] = COLOUR_STEP
             samples.clip(DARKEST, None, samples)
             samples += repeated(COLOUR_STEP * pattern.astype(np.float32), window.height, window.width)
         inputs = {"mosaic": gpu.texture_of(samples)}
