@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 from dataclasses import replace
 from pathlib import Path
@@ -95,6 +96,7 @@ def test_every_photo_has_its_credit_and_some_are_held_out():
     assert 15 < sum(photo.held_out for photo in listed) < 50
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 def test_gather_clones_what_is_missing(tmp_path, monkeypatch):
     origin = tmp_path / "hub" / "owner" / "name"
     origin.mkdir(parents=True)
