@@ -15,7 +15,7 @@ from PIL import ExifTags, Image, ImageCms
 from photosite import folders
 from photosite.develop.edit import Edit
 from photosite.export.settings import ExportSettings
-from photosite.export.writers import icc_profile, jpeg
+from photosite.export.writers import Jpeg, icc_profile
 from photosite.learned.engine import Engine
 from photosite.rect import Rect
 from photosite.store.cache import Cache
@@ -126,7 +126,17 @@ def test_a_linear_dng_develops_like_its_original(raw, export, gpu):
 def test_a_jpeg_joined_from_strips_equals_one_encoded_whole(quality, subsampling):
     pixels, whole = np.random.default_rng(0).integers(0, 256, (601, 75, 4), np.uint8), io.BytesIO()
     Image.fromarray(pixels[..., :3]).save(whole, "JPEG", quality=quality, subsampling=subsampling)
-    assert np.array_equal(Image.open(io.BytesIO(jpeg(pixels, "srgb", quality))), Image.open(whole))
+    joined = Jpeg("srgb", quality)
+    for top in (512, 0):
+        joined.add(top, pixels[top : top + 512])
+    assert np.array_equal(Image.open(io.BytesIO(joined.finish())), Image.open(whole))
+
+
+@pytest.mark.parametrize("turns", ["0", "1"])
+def test_a_jpeg_of_several_bands_shows_what_the_tiff_does(tmp_path, export, turns):
+    raw, options = shoot(tmp_path / "a.dng", landscape(1100, 1200)), ("--quarter-turns", turns, "--model", "fast")
+    wanted = tifffile.imread(export(raw, *options, "--format", "tiff", "--bits", "8"))
+    assert abs(np.asarray(Image.open(export(raw, *options, "--quality", "100")), int) - wanted).max() < 6
 
 
 def test_long_edge_and_quality(raw, export):

@@ -3,6 +3,7 @@
 import contextlib
 import queue
 import threading
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from functools import partial
 
@@ -27,7 +28,7 @@ from photosite.store.sidecar import Sidecar
 
 OnProgress = Callable[[float], object]
 
-PART_SIDE = 1024
+PART_SIDE = 4 * writers.JPEG_STRIP_ROWS
 DNG_PREVIEW_SIDE = 1024
 
 
@@ -47,8 +48,7 @@ class Exporter:
         settings, edit, metadata = self._settings, sidecar.edit, photo.metadata
         match settings.format:
             case "jpeg":
-                pixels = self.picture(photo, edit, on_progress, channels=4, bits=8)
-                encode = partial(writers.jpeg, pixels, settings.space, settings.quality)
+                encode = self._jpeg(photo, edit, on_progress)
             case "tiff":
                 encode = partial(
                     writers.tiff, self.picture(photo, edit, on_progress, bits=settings.bits), settings.space
@@ -60,9 +60,9 @@ class Exporter:
         srgb = settings.format in ("jpeg", "tiff") and settings.space == "srgb"
         return lambda: with_exif(encode(), metadata, srgb=srgb, location=settings.location, rating=sidecar.rating)
 
-    def picture(self, photo: Photo, edit: Edit, on_progress: OnProgress, *, bits: int, channels: int = 3) -> np.ndarray:
+    def picture(self, photo: Photo, edit: Edit, on_progress: OnProgress, *, bits: int) -> np.ndarray:
         renderer, view = Renderer(Scene(self._gpu, photo)), View.whole(photo.geometry(edit), self._settings.long_edge)
-        pixels = np.empty((view.region.height, view.region.width, channels), f"uint{bits}")
+        pixels = np.empty((view.region.height, view.region.width, 3), f"uint{bits}")
         for part in self._ready_parts(renderer, edit, view, on_progress):
             renderer.render(edit, part, Output(OUTPUT_SPACES[self._settings.space]), pixels[part.region.slices])
         return pixels
@@ -72,6 +72,23 @@ class Exporter:
         for rect, rgb in self._sensor_parts(Renderer(Scene(self._gpu, photo, untouched=True)), edit, on_progress):
             pixels[rect.slices] = rgb
         return pixels
+
+    def _jpeg(self, photo: Photo, edit: Edit, on_progress: OnProgress) -> Callable[[], bytes]:
+        """Each row of parts is encoded when it is whole, so that the picture need not be in memory at once."""
+        settings = self._settings
+        renderer, view = Renderer(Scene(self._gpu, photo)), View.whole(photo.geometry(edit), settings.long_edge)
+        file, width = writers.Jpeg(settings.space, settings.quality), view.region.width
+        bands: dict[int, np.ndarray] = {}
+        filled: Counter[int] = Counter()
+        for part in self._ready_parts(renderer, edit, view, on_progress):
+            rect, top = part.region, part.region.top
+            if top not in bands:
+                bands[top] = np.empty((rect.height, width, 4), np.uint8)
+            renderer.render(edit, part, Output(OUTPUT_SPACES[settings.space]), bands[top][:, rect.left : rect.right])
+            filled[top] += rect.width
+            if filled[top] == width:
+                file.add(top, bands.pop(top))
+        return file.finish
 
     def _linear_dng(self, photo: Photo, edit: Edit, on_progress: OnProgress) -> partial[bytes]:
         renderer = Renderer(Scene(self._gpu, photo, untouched=True))
@@ -118,13 +135,14 @@ class Exporter:
         layer = scene.start_learned()
         news: queue.SimpleQueue[tuple[Rect, np.ndarray] | Exception | None] = queue.SimpleQueue()
         with self._cache.using(inference.identity, batch=True) if self._cache else contextlib.nullcontext() as store:
-            top_edge = Rect(needed.left, needed.top, needed.width, 1)
+            # Seen from far above, the tiles come row by row, which keeps the fewest in memory.
+            far_above = needed.moved(0, -(10**6))
             job = Job(
                 inference,
                 store,
                 lambda *tile: news.put(tile),
                 news.put,
-                view=top_edge,
+                view=far_above,
                 needed=needed,
                 niceness=self._niceness,
             )

@@ -28,23 +28,35 @@ def icc_profile(space: str) -> bytes:
     return (folders.bundled("resources") / "profiles" / f"{space}.icc").read_bytes()
 
 
-def jpeg(pixels: np.ndarray, space: str, quality: int) -> bytes:
-    """From RGBX. Strips are encoded on all cores and joined at restart markers, where a JPEG's coder starts afresh."""
-    subsampling = "4:4:4" if quality >= FULL_CHROMA_QUALITY else "4:2:0"
+class Jpeg:
+    """Strips are encoded apart, on all cores, and joined at restart markers, where a JPEG's coder starts afresh."""
 
-    def encode(rows: slice, profile: bytes | None = None) -> tuple[bytes, bytes]:
-        strip, file = pixels[rows], io.BytesIO()
+    def __init__(self, space: str, quality: int) -> None:
+        self._space, self._quality = space, quality
+        self._scans: dict[int, list[bytes]] = {}
+        self._width = self._height = 0
+
+    def add(self, top: int, band: np.ndarray) -> None:
+        """Takes bands of RGBX in any order. `top` is a multiple of JPEG_STRIP_ROWS."""
+        self._scans[top] = cores.over_bands(len(band), lambda rows: self._encode(band[rows])[1], JPEG_STRIP_ROWS)
+        self._width, self._height = band.shape[1], self._height + len(band)
+
+    def finish(self) -> bytes:
+        header = bytearray(self._encode(np.zeros((1, self._width, 4), np.uint8), icc_profile(self._space))[0])
+        height_at = _segments(header)[START_OF_FRAME].start + 5
+        header[height_at : height_at + 2] = self._height.to_bytes(2)
+        scans = (scan for top in sorted(self._scans) for scan in self._scans[top])
+        return b"".join([header, LAST_RESTART.join(scans), END_OF_IMAGE])
+
+    def _encode(self, strip: np.ndarray, profile: bytes | None = None) -> tuple[bytes, bytes]:
+        """Its header and its scan."""
+        quality, file = self._quality, io.BytesIO()
+        subsampling = "4:4:4" if quality >= FULL_CHROMA_QUALITY else "4:2:0"
         image = Image.frombuffer("RGBX", strip.shape[1::-1], strip, "raw", "RGBX", 0, 1)
         image.save(file, "JPEG", quality=quality, subsampling=subsampling, restart_marker_rows=1, icc_profile=profile)
         data = file.getvalue()
         scan = _segments(data)[START_OF_SCAN].stop
         return data[:scan], data[scan : -len(END_OF_IMAGE)]
-
-    header = bytearray(encode(slice(1), icc_profile(space))[0])
-    height_at = _segments(header)[START_OF_FRAME].start + 5
-    header[height_at : height_at + 2] = len(pixels).to_bytes(2)
-    scans = [scan for _, scan in cores.over_bands(len(pixels), encode, JPEG_STRIP_ROWS)]
-    return b"".join([header, LAST_RESTART.join(scans), END_OF_IMAGE])
 
 
 def _segments(data: bytes | bytearray) -> dict[int, slice]:

@@ -14,7 +14,7 @@ THRESHOLD_SIGMAS = 7
 # A defect is at least this many times brighter or darker than all around it, which fine texture seldom is.
 LEAST_RATIO = 2
 MOST_SPILL = 0.08
-SUSPECTS_AT_ONCE = 20_000
+SUSPECTS_AT_ONCE = 3000
 _DOWN, _ACROSS = (axis.ravel() for axis in np.mgrid[-2:3, -2:3])
 _CENTRE = len(_DOWN) // 2
 _ADJACENT = np.flatnonzero(abs(_DOWN) + abs(_ACROSS) == 1)
