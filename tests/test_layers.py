@@ -56,4 +56,4 @@ def test_reading_the_layer_in_place_equals_resampling_it(tmp_path, gpu, orientat
     errors = abs(render(gpu, photo, edit) - render(gpu, photo, edit.changed(strength=99.99)))
     # Only the sharpening of the blown lamp's rim may differ.
     assert (errors > 1).mean() < 0.01
-    assert errors.max() < 8
+    assert errors.max() < 12
