@@ -184,5 +184,5 @@ def test_a_grown_network_starts_as_its_parent():
 def test_a_teacher_supplies_most_of_the_target():
     teacher = Checkpoint.load(WEIGHTS / "balanced.pt").network
     batch = training_batch([CROP], 2, 48, teacher.packing.pattern, np.random.default_rng(0))
-    target = loop._target(batch, teacher)
+    target = loop._taught(batch, teacher)
     assert 0 < (target - teacher(*batch[:4])).norm() < (target - batch.truth).norm() / 2

@@ -29,5 +29,5 @@ class Checkpoint:
         state = torch.load(path, "cpu")
         architecture = Architecture(**state["recipe"].pop("architecture"))
         network = Network(architecture)
-        network.load_state_dict(state["network"])
+        network.load_state_dict(network.state_dict() | state["network"])
         return Checkpoint(**state | {"recipe": Recipe(architecture, **state["recipe"]), "network": network})

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.utils.flop_counter import FlopCounterMode
 
 from photosite.learned.runtime import fold_constants
-from training.calibration import calibrate
+from training.calibration import calibrate, round_weights
 from training.checkpoint import Checkpoint
 from training.crops import load_crops
 from training.evaluate import validate
@@ -39,8 +39,11 @@ def export(run: Checkpoint, name: str, store: Path, folder: Path) -> None:
     network, quantised = run.network, run.recipe.quantised
     held_out = load_crops(store / "validation")
     float_scores = validate(network, held_out)
-    if quantised and run.step <= run.recipe.first_quantised_step:
-        calibrate(network, load_crops(store / "training"))
+    if quantised:
+        crops = load_crops(store / "training")
+        if run.step <= run.recipe.first_quantised_step:
+            calibrate(network, crops)
+        round_weights(network, crops)
     scores = validate(network.configure(padded=True, quantised=quantised), held_out)
 
     folder.mkdir(parents=True, exist_ok=True)

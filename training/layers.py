@@ -40,6 +40,12 @@ def centre(x: Tensor, like: Tensor, scale: int = 1, margin: int = 0) -> Tensor:
     return _Trim.apply(x, excess) if excess > 0 else x
 
 
+def mix_channels(matrix: Tensor, x: Tensor) -> Tensor:
+    """As a matrix product, which ONNX Runtime does several times as fast as a mean or a 1×1 convolution."""
+    count, _, height, width = x.shape
+    return (matrix @ x.flatten(2)).reshape(count, len(matrix), height, width)
+
+
 class Box(Layer):
     def __init__(self, size: int) -> None:
         super().__init__()
@@ -96,7 +102,7 @@ class Conv(Layer):
 
     def forward(self, x: Tensor, kernel: Tensor | None = None, bias: Tensor | None = None) -> Tensor:
         kernel, bias = self.kernel if kernel is None else kernel, self.bias if bias is None else bias
-        if self.quantised and not self.training:  # It costs 0.01 dB, which is not worth training for.
+        if self.quantised and not self.training:  # Training does without: export rounds them with care.
             steps = torch.from_numpy(abs(kernel.numpy(force=True)).max((1, 2, 3)) / WEIGHT_LEVELS).to(x.device)
             zero_points = torch.zeros(steps.shape, dtype=torch.int32, device=x.device)
             kernel = torch.fake_quantize_per_channel_affine(kernel, steps, zero_points, 0, -128, 127)
@@ -140,10 +146,27 @@ class Entry(nn.Sequential):
             return conv(x if conv.quantised else quantiser(x))
         remainder = (detail - quantiser(detail))[:, : self.detail_channels]
         x = torch.cat([detail, noise, level * LEVEL_GAIN, remainder * REMAINDER_GAIN], 1)
-        gains = x.new_tensor([1] * int(detail.shape[1] + noise.shape[1]) + [LEVEL_GAIN] * int(level.shape[1]))
-        kernel = conv.kernel / gains[:, None, None]
+        kernel = conv.kernel / self.gains(features)[:, None, None]
         kernel = torch.cat([kernel, conv.kernel[:, : self.detail_channels] / REMAINDER_GAIN], 1)
         return conv(quantiser(x), kernel)
+
+    @staticmethod
+    def gains(features: Features) -> Tensor:
+        detail, noise, level = (int(feature.shape[1]) for feature in features)
+        return features[0].new_tensor([1] * (detail + noise) + [LEVEL_GAIN] * level)
+
+
+class Exit(Conv):
+    """The last convolution. Its channels are blends of the outputs, which calibration makes fit for rounding."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        # ONNX Runtime's quick 8-bit kernel wants its outputs in sixteens.
+        super().__init__(inputs, -(-outputs // 16) * 16, 3, initial_gain=0.05)
+        self.outputs_from_blends: Tensor
+        self.register_buffer("outputs_from_blends", torch.eye(outputs, len(self.bias)))
+
+    def unblend(self, blends: Tensor) -> Tensor:
+        return mix_channels(self.outputs_from_blends, blends)
 
 
 class Join(nn.Module):

@@ -1,5 +1,8 @@
 """What training makes small."""
 
+from itertools import pairwise
+
+import torch
 from torch import Tensor
 from torch.nn import functional
 
@@ -13,15 +16,23 @@ LOSS_TOE = 0.012
 POOLED_WEIGHTS = {(8, 8): 1.5, (26, 26): 2.0, (1, 34): 1.0, (34, 1): 1.0}
 
 
-def picture_loss(result: Tensor, truth: Tensor, matrix: Tensor) -> Tensor:
-    """The mean of log MSE, which weighs every ISO alike. `matrix` leads from the camera to the display."""
-    pictures = [picture[:, 4:-4, 4:-4] for picture in (result, truth)]
+def picture_loss(result: Tensor, truth: Tensor, matrix: Tensor, taught: Tensor | None = None) -> Tensor:
+    """The mean of log MSE, which weighs every ISO alike. `matrix` leads from the camera to the display.
+
+    `taught` takes the truth's place pixel by pixel. Its own error counts too, so that a crop keeps its weight.
+    """
+
+    def shown(picture: Tensor, window: tuple[int, int] | None = None) -> Tensor:
+        picture = picture[:, 4:-4, 4:-4]
+        if window:
+            picture = functional.avg_pool2d(picture.permute(0, 3, 1, 2), window).permute(0, 2, 3, 1)
+        return displayed(picture, matrix, LOSS_TOE)
 
     def error(found: Tensor, wanted: Tensor) -> Tensor:
-        return (displayed(found, matrix, LOSS_TOE) - displayed(wanted, matrix, LOSS_TOE)).square().mean((1, 2, 3))
+        return (found - wanted).square().mean((1, 2, 3))
 
-    total = error(*pictures) + ERROR_FLOOR
+    chain = [shown(picture) for picture in (result, taught, truth) if picture is not None]
+    total = ERROR_FLOOR + torch.stack([error(*link) for link in pairwise(chain)]).sum(0)
     for window, weight in POOLED_WEIGHTS.items():
-        pooled = (functional.avg_pool2d(picture.permute(0, 3, 1, 2), window) for picture in pictures)
-        total = total + weight * error(*(picture.permute(0, 2, 3, 1) for picture in pooled))
+        total = total + weight * error(shown(result, window), shown(truth, window))
     return total.log().mean()

@@ -17,6 +17,7 @@ from training.layers import (
     Box,
     Conv,
     Entry,
+    Exit,
     Features,
     GatedBlock,
     Join,
@@ -25,6 +26,7 @@ from training.layers import (
     SeparableBlock,
     Up,
     centre,
+    mix_channels,
 )
 from training.packing import PACKINGS, Packing
 
@@ -60,7 +62,7 @@ class UNet(nn.Module):
                 level.extend(SeparableBlock(width) for _ in range(count))
             return nn.ModuleList(levels)
 
-        # ONNX Runtime's quick 8-bit kernel wants its inputs in fours and its outputs in sixteens.
+        # ONNX Runtime's quick 8-bit kernel wants its inputs in fours.
         self.first = Entry(packing.feature_count, -(-planes // 4) * 4, widths[0])
         self.coarse = nn.Sequential(Quantiser(), Conv(planes, widths[-1], 1))
         self.coarse_join = Join()
@@ -68,8 +70,7 @@ class UNet(nn.Module):
         self.decoders = stages(architecture.blocks_up)[last_level:]
         self.downs = nn.ModuleList(Conv(fine, coarse, 2, stride=2) for fine, coarse in pairwise(widths))
         self.ups = nn.ModuleList(Up(coarse, fine) for fine, coarse in pairwise(widths[last_level:]))
-        outputs = -(-packing.output_count * self.scale**2 // 16) * 16
-        self.last = Conv(widths[last_level], outputs, 3, initial_gain=0.05)
+        self.last = Exit(widths[last_level], packing.output_count * self.scale**2)
 
     def encode(self, features: Features) -> list[Tensor]:
         levels = [self.first(features)]
@@ -82,7 +83,8 @@ class UNet(nn.Module):
         x = self.encoders[-1](self.coarse_join(levels[-1], self.coarse(coarse_features)))
         for skip, up, decoder in zip(levels[-2::-1], self.ups[::-1], self.decoders[::-1], strict=False):
             x = decoder(up(skip, x))
-        return functional.pixel_shuffle(self.last(x), self.scale) if self.scale > 1 else self.last(x)
+        x = self.last.unblend(self.last(x))
+        return functional.pixel_shuffle(x, self.scale) if self.scale > 1 else x
 
 
 class Network(nn.Module):
@@ -145,7 +147,9 @@ class Network(nn.Module):
         variance = (level - pedestal).relu() * (gain * plane_balance) + read_variance * plane_balance**2
         variance = variance / (4 * level + (pedestal / 4 + 1e-12))
         # Dividing by the root of the local contrast trains better than dividing by all of it, or by none.
-        unit = (self.box(_mean_of_channels(detail * detail + variance)) / 144 + 1e-9).sqrt().sqrt()
+        planes = len(self.packing.plane_colours)
+        contrast = mix_channels(y.new_full((1, planes), 1 / planes), detail * detail + variance)
+        unit = (self.box(contrast) / 144 + 1e-9).sqrt().sqrt()
         features = self.packing.features(
             centre(detail, unit) / unit, centre(variance, unit).sqrt() * (3 / unit), 2 * centre(mean, unit) - 1
         )
@@ -156,7 +160,7 @@ class Network(nn.Module):
         coarse_features = self._coarse_band(y, unit, levels[-1])
         with low_precision:
             residual = self.body.decode(levels, coarse_features).float()
-        residual = self.packing.residual(residual[:, : self.packing.output_count] * centre(unit, residual))
+        residual = self.packing.residual(residual * centre(unit, residual))
 
         y = self.packing.interpolate(centre(y, residual, margin=1)) + residual
         return (y * y - pedestal) * (1 / balance).repeat(1, self.packing.block**2, 1, 1)
@@ -166,9 +170,3 @@ class Network(nn.Module):
         pooled = functional.avg_pool2d(centre(y, like, self.shrink, margin=1), self.shrink)
         band = centre(pooled, like) - self.box(pooled)
         return (2 * band / functional.avg_pool2d(centre(unit, like, self.shrink), self.shrink)).clamp(-2, 2)
-
-
-def _mean_of_channels(x: Tensor) -> Tensor:
-    """As a matrix product, which ONNX Runtime does several times as fast."""
-    count, channels, height, width = x.shape
-    return (x.new_full((1, int(channels)), 1 / int(channels)) @ x.flatten(2)).reshape(count, 1, height, width)

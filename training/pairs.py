@@ -10,7 +10,7 @@ from torch import Tensor
 from photosite.simulate.sensor import BALANCE, CAMERA_FROM_SRGB, Sensor
 from training.scenes import DRAWN_SCENES
 
-DRAWN_SHARE = 0.13
+DRAWN_SHARE = 0.15
 TYPICAL_CAMERA_FROM_SRGB = CAMERA_FROM_SRGB * BALANCE[:, None]
 _codes = np.arange(256, dtype=np.float32) / 255
 LINEAR_FROM_CODE = np.where(_codes <= 0.04045, _codes / 12.92, ((_codes + 0.055) / 1.055) ** 2.4)
@@ -133,7 +133,7 @@ def _read_noise(side: int, rng: Generator) -> np.ndarray:
     noise /= noise.std()
     for lines in ((side, 1), (1, side)):
         if rng.random() < 0.4:
-            noise += rng.normal(0, rng.uniform(0, 0.35), lines)
+            noise += rng.normal(0, rng.uniform(0, 0.45), lines)
         if rng.random() < 0.04:
             phase = np.arange(side).reshape(lines) * rng.uniform(0.6, np.pi) + rng.uniform(0, 2 * np.pi)
             noise += np.sin(phase) * rng.uniform(0, 0.35)

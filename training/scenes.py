@@ -78,4 +78,4 @@ def haze(side: int, rng: Generator) -> np.ndarray:
     return shade[..., None] * _colour(rng) * 10 ** rng.uniform(-2.2, -0.2)
 
 
-DRAWN_SCENES: list[Callable[[int, Generator], np.ndarray]] = [text, shapes, *(grating, stars, haze) * 2]
+DRAWN_SCENES: list[Callable[[int, Generator], np.ndarray]] = [text, shapes, stars, *(grating, stars, haze) * 2]

@@ -62,7 +62,8 @@ def train(
             calibrate(network, crops)
         network.train().configure(padded=True, quantised=run.step >= recipe.first_quantised_step)
         batch = batch.to(device)
-        loss = picture_loss(model(*batch[:4]), _target(batch, teacher), batch.display_from_camera)
+        taught = _taught(batch, teacher) if teacher else None
+        loss = picture_loss(model(*batch[:4]), batch.truth, batch.display_from_camera, taught)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1, error_if_nonfinite=True)
         schedule = min((run.step + 1) / WARM_UP_STEPS, 1, (1 - run.step / recipe.steps) / DECAY_SHARE)
@@ -87,10 +88,8 @@ def train(
 
 
 @torch.no_grad()
-def _target(batch: Pair, teacher: Network | None) -> Tensor:
+def _taught(batch: Pair, teacher: Network) -> Tensor:
     """A teacher's result lacks the detail that noise has destroyed, which only distracts a student."""
-    if teacher is None:
-        return batch.truth
     teacher.to(batch.truth.device).eval().configure(padded=True, quantised=False, body_type=torch.bfloat16)
     return batch.truth.lerp(teacher(*batch[:4]), TEACHER_SHARE)
 
