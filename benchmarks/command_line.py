@@ -23,7 +23,7 @@ def export(raw: Path, *options: str) -> list[str]:
 def infer(photo: Photo, model: str) -> None:
     inference = inference_for(photo, Edit(model=model))
     assert inference
-    Job(inference, None, lambda *_: None, lambda _: None, view=photo.mosaic.frame).join()
+    Job(inference, None, lambda *_: None, lambda _: None).join()
 
 
 def single(folder: Path) -> None:

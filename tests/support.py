@@ -59,7 +59,7 @@ def render(gpu, photo, edit=CLASSICAL, *, space=SRGB, long_edge=None, sample="ui
     scene = Scene(gpu, photo, untouched=space is None)
     if inference := inference_for(photo, edit):
         ends = []
-        Job(inference, None, scene.start_learned().put, ends.append, view=photo.mosaic.frame).join()
+        Job(inference, None, scene.start_learned().put, ends.append).join()
         assert ends == [None]
     view = View.whole(photo.geometry(edit), long_edge)
     pixels = np.empty((view.region.height, view.region.width, 3), sample if space else np.float32)

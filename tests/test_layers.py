@@ -37,6 +37,17 @@ def test_tiles_join_whatever_their_size_and_order(gpu, width, height, level, ran
     assert np.array_equal(read(tiled, 0, area), PIXELS[area.slices])
 
 
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(st.lists(st.builds(Rect, *[st.integers(0, 12)] * 2, *[st.integers(8, 26)] * 2), max_size=6))
+def test_overlapping_tiles_count_once_and_the_later_shows(gpu, tiles):
+    layer, expected, area = Layer(gpu, FRAME, {}), np.zeros_like(PIXELS), Rect(9, 9, 14, 12)
+    for number, tile in enumerate(tiles, 1):
+        expected[tile.slices] = number
+        layer.put(tile, expected[tile.slices])
+    assert layer.covers(area) == expected[area.slices].all()
+    assert np.array_equal(read(layer, 0, area), expected[area.slices])
+
+
 @pytest.mark.parametrize(("long_edge", "angle"), [(None, 0), (None, 7), (900, 0), (500, 7)])
 def test_an_export_that_frees_its_tiles_equals_the_whole_frame(tmp_path, gpu, monkeypatch, long_edge, angle):
     monkeypatch.setattr(exporter, "PART_SIDE", 250)

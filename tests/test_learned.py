@@ -100,17 +100,26 @@ def large(tmp_path):
     return inference_for(open_photo(shoot(tmp_path / "a.dng", landscape(1600, 2400))), Edit(model="fast"))
 
 
-def test_tiles_in_view_come_first(large, monkeypatch):
+@pytest.mark.parametrize("view", [Rect(2349, 1551, 51, 49), Rect(411, 333, 700, 801)])
+def test_what_is_in_view_comes_first_and_as_it_will_stay(large, monkeypatch, view):
     monkeypatch.setattr("photosite.cores.COUNT", 1)
-    order, view = [], Rect(2300, 1500, 50, 50)
-    Job(large, None, lambda rect, _: order.append(rect), lambda _: None, view=view).join()
-    assert order[0] & view
-    assert sum(rect.width * rect.height for rect in order) == 1600 * 2400
+    result, computed, when_seen = np.full((1600, 2400, 4), np.nan, np.float32), [], []
+
+    def take(rect, pixels):
+        result[rect.slices] = pixels
+        computed.append(rect.area)
+        if not when_seen and np.isfinite(result[view.slices]).all():
+            when_seen.extend([sum(computed), result[view.slices].copy()])
+
+    Job(large, None, take, lambda _: None, view=view).join()
+    assert when_seen[0] < 1.4 * view.area
+    assert abs(result[view.slices] - when_seen[1]).max() <= 1e-5
+    assert np.isfinite(result).all()
 
 
 def test_a_cancelled_job_stops_and_reports_nothing(large):
     started, ends = threading.Event(), []
-    job = Job(large, None, lambda *_: started.set(), ends.append, view=large.mosaic.frame)
+    job = Job(large, None, lambda *_: started.set(), ends.append)
     started.wait()
     job.cancel()
     job.join()
@@ -128,6 +137,6 @@ def test_a_result_that_is_not_finite_is_an_error_and_is_not_stored(large):
 
     ends = []
     broken = replace(large, mosaic=Mosaic(np.full((64, 64), 1e30, np.float32), BAYER))
-    Job(broken, Store(), lambda *_: None, ends.append, view=broken.mosaic.frame).join()
+    Job(broken, Store(), lambda *_: None, ends.append).join()
     assert isinstance(ends[0], PhotositeError)
     assert "not finite" in str(ends[0])

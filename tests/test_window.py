@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QColorSpace, QDropEvent, QImage, QWheelEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMessageBox, QScrollBar, QWidget
 
 from photosite.develop.edit import Edit
+from photosite.develop.layers import Layer
 from photosite.editor import easel
 from photosite.export.settings import ExportSettings
 from photosite.learned.engine import Engine
@@ -142,6 +143,36 @@ def test_open_swap_in_drag_strength_and_reopen(launch, raw, monkeypatch):
     assert all(learned)
     assert editor.panel.sliders["strength"].number.value() == strength
     assert (editor.view.progress.computed, editor.view.progress.problem) == (0, "")
+
+
+def test_a_fitted_view_reopens_from_the_half_size_tiles_alone(launch, tmp_path, monkeypatch):
+    def half_size_tiles():
+        return sorted(Cache.configured().folder.glob("*/half-*"))
+
+    scene = landscape(1500, 2101)
+    scene[300:500, 400:700] = 3
+    raw, editor = shoot(tmp_path / "a.dng", scene, 12800), launch()
+    clean = editor.open(raw)
+    editor.until(lambda: len(half_size_tiles()) == 6)
+    editor.window.close()
+
+    editor, frames = launch(), []
+    editor.view.shown.connect(lambda: frames.append(editor.view.frame))
+    with monkeypatch.context() as patch:
+        patch.setattr(Layer, "put", lambda *_: None)
+        assert np.array_equal(editor.open(raw), clean)
+    assert all(frame.learned for frame in frames)
+    editor.view.change("Noise level", {"noise_level": 30})
+    editor.until(lambda: len(half_size_tiles()) == 12)
+    assert roughness(editor.settle()) > 1.2 * roughness(clean)
+    editor.view.change("Noise level", {"noise_level": 100})
+    editor.window.close()
+
+    for file in half_size_tiles()[::6]:
+        file.write_bytes(b"damaged")
+    editor = launch()
+    assert np.array_equal(editor.open(raw), clean)
+    editor.until(lambda: sum(file.stat().st_size > 10 for file in half_size_tiles()) == 11)
 
 
 def test_the_switch_and_the_before_key(editor, raw):

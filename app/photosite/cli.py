@@ -1,8 +1,10 @@
 """The command line. It imports next to nothing until it knows which command is wanted."""
 
 import argparse
+import atexit
 import gc
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -50,6 +52,9 @@ def start() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     status = main()
+    if sys.argv[1:2] == ["export"]:
+        # Every file is closed, and taking the runtimes apart would add 2% to a frame's time.
+        atexit.register(os._exit, status)
     gc.freeze()  # Collecting is wasted on a process that is ending.
     return status
 

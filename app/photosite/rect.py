@@ -1,5 +1,6 @@
 """Rectangles of pixels."""
 
+import math
 from typing import NamedTuple
 
 
@@ -16,6 +17,10 @@ class Rect(NamedTuple):
     @property
     def bottom(self) -> int:
         return self.top + self.height
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
 
     @property
     def slices(self) -> tuple[slice, slice]:
@@ -46,6 +51,17 @@ class Rect(NamedTuple):
     def __bool__(self) -> bool:
         return self.width > 0 and self.height > 0
 
+    def without(self, other: "Rect") -> "list[Rect]":
+        if not (hole := self & other):
+            return [self]
+        around = [
+            Rect.between(self.left, self.top, self.right, hole.top),
+            Rect.between(self.left, hole.top, hole.left, hole.bottom),
+            Rect.between(hole.right, hole.top, self.right, hole.bottom),
+            Rect.between(self.left, hole.bottom, self.right, self.bottom),
+        ]
+        return list(filter(None, around))
+
     def tiles(self, width: int, height: int) -> "list[Rect]":
         return [
             Rect(left, top, width, height) & self
@@ -53,7 +69,10 @@ class Rect(NamedTuple):
             for left in range(self.left, self.right, width)
         ]
 
-    def remoteness(self, view: "Rect") -> tuple[bool, int]:
-        """A sort key: what is in view comes first, from the middle outwards."""
-        across, down = self.left + self.right - view.left - view.right, self.top + self.bottom - view.top - view.bottom
-        return not self & view, across**2 + down**2
+    def distance_to(self, other: "Rect") -> float:
+        """From middle to middle."""
+        across, down = (
+            self.left + self.right - other.left - other.right,
+            self.top + self.bottom - other.top - other.bottom,
+        )
+        return math.hypot(across, down) / 2

@@ -26,13 +26,20 @@ class Layer:
     def put(self, rect: Rect, pixels: np.ndarray) -> None:
         self._put_tile(rect, self.gpu.texture_of(pixels))
 
+    def put_halved(self, texture: Texture) -> None:
+        """All of level 1, for a layer that has no level 0."""
+        self._reductions[1] = texture
+        self._mark_filled(self.frame)
+
     def tiles_in(self, rect: Rect) -> int:
         """It changes whenever the pixels in `rect` do."""
         return sum(bool(tile & rect) for tile in self._filled)
 
     def covers(self, rect: Rect) -> bool:
-        overlaps = (tile & rect for tile in set(self._filled))
-        return sum(overlap.width * overlap.height for overlap in overlaps) == rect.width * rect.height
+        gaps = [rect]
+        for tile in filter(rect.__and__, self._filled):
+            gaps = [piece for gap in gaps for piece in gap.without(tile)]
+        return not any(gaps)
 
     def source(self, level: int, area: Rect) -> tuple[Texture, Values]:
         """A texture that holds `area`, and where it lies in its level."""
@@ -47,7 +54,8 @@ class Layer:
         self._tiles = {tile: texture for tile, texture in self._tiles.items() if any(tile & area for area in areas)}
 
     def _put_tile(self, rect: Rect, texture: Texture) -> None:
-        self._tiles[rect] = texture
+        # Where tiles overlap, the later one shows.
+        self._tiles = {tile: older for tile, older in self._tiles.items() if tile & rect != tile} | {rect: texture}
         if self._joined and self._joined[0] & rect:
             self._joined = None
         self._mark_filled(rect)

@@ -50,7 +50,7 @@ class Renderer:
         values |= {"margin": float(margin), "warn_of_clipping": output.warn_of_clipping}
         # Where resampling would only copy pixels, the last pass reads the network's layer itself.
         in_place = view.scale == 1 and not (edit.angle or self.scene.lens_textures(edit.lens_correction))
-        if output.space and in_place and not smoothing and (layer := self._learned_alone(edit, area)):
+        if output.space and in_place and not smoothing and (layer := self._learned_alone(edit, view, area)):
             camera, place = layer.source(0, area)
             values |= {**self.scene.highlights, **place, "from_layer": True}
         else:
@@ -70,18 +70,18 @@ class Renderer:
             reach += photo.lens.reach
         return view.geometry.sensor_bounds(view.scale, view.region).grown(math.ceil(reach)) & photo.mosaic.frame
 
-    def _learned_alone(self, edit: Edit, area: Rect) -> Layer | None:
+    def _learned_alone(self, edit: Edit, view: View, area: Rect) -> Layer | None:
         """The network's layer, if nothing of the classical one shows in `area`."""
-        layer = self.scene.learned
+        layer = self.scene.learned_at(view.level)
         return layer if layer and edit.learned and edit.strength == 100 and layer.covers(area) else None
 
     def _blend(self, edit: Edit, view: View, area: Rect) -> Texture:
-        if alone := self._learned_alone(edit, area):
+        if alone := self._learned_alone(edit, view, area):
             return self._resample("learned", alone, edit, view, area)
         scene = self.scene
-        learned = scene.learned if edit.learned and scene.learned and scene.learned.tiles_in(area) else None
+        learned = scene.learned_at(view.level) if edit.learned else None
         classical = self._resample("classical", scene.classical(view.level, area), edit, view, area)
-        if not learned:
+        if not (learned and learned.tiles_in(area)):
             return classical
         textures = {"classical": classical, "learned": self._resample("learned", learned, edit, view, area)}
         values = {"grain": 1 - edit.strength / 100, "balance": scene.photo.profile.balance}

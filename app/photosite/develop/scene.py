@@ -23,6 +23,8 @@ class Scene:
             "rebuild_highlights": photo.can_saturate and not untouched,
         }
         self.learned: Layer | None = None
+        self.recalled: Layer | None = None
+        """All of the network's result from level 1 on, which may be there before `learned` is."""
         self._untouched = untouched
         self._classical: dict[int, ClassicalLayer] = {}
         self._lens_textures: dict[bool, dict[str, Texture]] = {}
@@ -35,6 +37,9 @@ class Scene:
             self._classical[first_level] = ClassicalLayer(self.gpu, mosaic, self.highlights, first_level)
         self._classical[first_level].fill(needed)
         return self._classical[first_level]
+
+    def learned_at(self, level: int) -> Layer | None:
+        return self.recalled if level and self.recalled else self.learned
 
     def start_learned(self) -> Layer:
         self.learned = Layer(self.gpu, self.photo.mosaic.frame, self.highlights)

@@ -65,12 +65,14 @@ class Easel:
             self._schedule("miniature", MINIATURE_REDRAW_S * (3 if awaited else 1))
         if self._is_due("miniature"):
             self._draw_miniature(request)
+            self._network.keep_half_size()
         return max(0, min(self._due.values()) - time.monotonic()) if self._due else None
 
     def _first_frame_delay(self, request: Request, in_view: Rect) -> float:
         """The cache is about as quick as the classical demosaic, so the first frame waits for it and shows no noise."""
         if self._cache_awaited_until is None:
-            awaited = in_view.width * in_view.height < MOST_AWAITED and self._network.is_cached(request.edit, in_view)
+            recalled = request.view.level > 0 and self._network.recall_half_size(request.edit)
+            awaited = not recalled and in_view.area < MOST_AWAITED and self._network.is_cached(request.edit, in_view)
             self._cache_awaited_until = time.monotonic() + CACHE_PATIENCE_S * awaited
             if awaited or request.view.level == 0:
                 self._start_network_if_due(request.edit, in_view)
@@ -126,7 +128,7 @@ class Easel:
         self._listener.progressed(self._drawn_progress)
 
     def _is_learned(self, request: Request) -> bool:
-        layer = self._scene.learned if request.edit.learned else None
+        layer = self._scene.learned_at(request.view.level) if request.edit.learned else None
         return bool(layer and layer.covers(self._after.sensor_area(request.edit, request.view)))
 
     def _draw_miniature(self, request: Request) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from photosite.develop.demosaic import inference_for
 from photosite.develop.edit import Edit
 from photosite.develop.scene import Scene
+from photosite.editor import half_size
 from photosite.editor.messages import Listener, Post, Progress
 from photosite.errors import PhotositeError
 from photosite.learned.job import Inference, Job
@@ -28,6 +29,8 @@ class LearnedPass:
         self._inference: Inference | None = None
         self._job: Job | None = None
         self._running = contextlib.ExitStack()
+        self._in_half_size = ""
+        """The identity of the last result to be recalled or kept at half size."""
 
     def start(self, edit: Edit, view: Rect) -> None:
         """Does nothing if the edit asks for no result, or for the one that is there."""
@@ -45,6 +48,8 @@ class LearnedPass:
         # A change of noise level paints over the old result, rather than flash back to the classical one.
         if not last or last.engine.model is not inference.engine.model:
             self._scene.start_learned()
+        if inference.identity != self._in_half_size:
+            self._scene.recalled = None
         self._inference = inference
         self._job = Job(
             inference,
@@ -59,11 +64,24 @@ class LearnedPass:
         self.progress = Progress(self._scene.photo, total=self._job.total, device=inference.engine.device)
 
     def is_cached(self, edit: Edit, area: Rect) -> bool:
-        with contextlib.suppress(PhotositeError, OSError):  # `start` will report it.
-            if inference := inference_for(self._scene.photo, edit, Preferences.load().device):
-                entry = Cache.configured().entry(inference.identity)
-                return all(entry.has(tile & inference.mosaic.frame) for tile in inference.tiles_in(area))
-        return False
+        if not (inference := self._asked_for(edit)):
+            return False
+        entry = Cache.configured().entry(inference.identity)
+        return all(entry.has(tile & inference.mosaic.frame) for tile in inference.tiles_in(area))
+
+    def recall_half_size(self, edit: Edit) -> bool:
+        inference = self._asked_for(edit)
+        if inference and (layer := half_size.recall(self._scene, Cache.configured().entry(inference.identity))):
+            self._scene.recalled, self._in_half_size = layer, inference.identity
+        return bool(self._scene.recalled)
+
+    def keep_half_size(self) -> None:
+        """Once for each result, when it is whole."""
+        inference, layer = self._inference, self._scene.learned
+        if inference and layer and not self._job and inference.identity != self._in_half_size:
+            self._in_half_size = inference.identity
+            with Cache.configured().using(inference.identity, batch=False) as entry:
+                half_size.keep(layer, entry)
 
     def look_at(self, view: Rect) -> None:
         if self._job:
@@ -77,11 +95,16 @@ class LearnedPass:
         self._running.close()
         self._job, self._inference, self.progress = None, None, Progress(self._scene.photo)
 
+    def _asked_for(self, edit: Edit) -> Inference | None:
+        with contextlib.suppress(PhotositeError, OSError):  # `start` will report it.
+            return inference_for(self._scene.photo, edit, Preferences.load().device)
+        return None
+
     def _take_tile(self, inference: Inference, rect: Rect, pixels: np.ndarray) -> None:
-        if inference is self._inference and self._scene.learned:
+        if inference is self._inference and self._scene.learned and self._job:
             self._scene.learned.put(rect, pixels)
             # The last tile is counted by `_end`, once it is in the cache.
-            self.progress = replace(self.progress, done=min(self.progress.done + 1, self.progress.total - 1))
+            self.progress = replace(self.progress, done=min(self._job.done, self.progress.total - 1))
 
     def _end(self, inference: Inference, error: Exception | None) -> None:
         if inference is not self._inference or not self._job:
@@ -97,5 +120,5 @@ class LearnedPass:
 
     def _fall_back(self, error: Exception) -> None:
         self.stop()
-        self._scene.learned = None
+        self._scene.learned = self._scene.recalled = None
         self.progress = Progress(self._scene.photo, problem=f"Showing the classical demosaic: {error}.")

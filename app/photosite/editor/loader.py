@@ -67,15 +67,7 @@ class Loader:
             photo = self._load(path, edit)
             if inference := inference_for(photo, edit, Preferences.load().device):
                 with Cache.configured().using(inference.identity, batch=False) as store:
-                    frame = photo.mosaic.frame
-                    job = Job(
-                        inference,
-                        store,
-                        lambda *_: None,
-                        lambda _: superseded.set(),
-                        view=frame,
-                        niceness=IDLE_NICENESS,
-                    )
+                    job = Job(inference, store, lambda *_: None, lambda _: superseded.set(), niceness=IDLE_NICENESS)
                     superseded.wait()
                     job.cancel()
                     job.join()

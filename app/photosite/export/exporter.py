@@ -61,10 +61,10 @@ class Exporter:
         return lambda: with_exif(encode(), metadata, srgb=srgb, location=settings.location, rating=sidecar.rating)
 
     def picture(self, photo: Photo, edit: Edit, on_progress: OnProgress, *, bits: int) -> np.ndarray:
-        renderer, view = Renderer(Scene(self._gpu, photo)), View.whole(photo.geometry(edit), self._settings.long_edge)
-        pixels = np.empty((view.region.height, view.region.width, 3), f"uint{bits}")
-        for part in self._ready_parts(renderer, edit, view, on_progress):
-            renderer.render(edit, part, Output(OUTPUT_SPACES[self._settings.space]), pixels[part.region.slices])
+        whole, parts = self._picture_parts(photo, edit, on_progress)
+        pixels = np.empty((whole.height, whole.width, 3), f"uint{bits}")
+        for rect, render_into in parts:
+            render_into(pixels[rect.slices])
         return pixels
 
     def camera_rgb(self, photo: Photo, edit: Edit, on_progress: OnProgress) -> np.ndarray:
@@ -75,16 +75,14 @@ class Exporter:
 
     def _jpeg(self, photo: Photo, edit: Edit, on_progress: OnProgress) -> Callable[[], bytes]:
         """Each row of parts is encoded when it is whole, so that the picture need not be in memory at once."""
-        settings = self._settings
-        renderer, view = Renderer(Scene(self._gpu, photo)), View.whole(photo.geometry(edit), settings.long_edge)
-        file, width = writers.Jpeg(settings.space, settings.quality), view.region.width
+        whole, parts = self._picture_parts(photo, edit, on_progress)
+        file, width = writers.Jpeg(self._settings.space, self._settings.quality), whole.width
         bands: dict[int, np.ndarray] = {}
         filled: Counter[int] = Counter()
-        for part in self._ready_parts(renderer, edit, view, on_progress):
-            rect, top = part.region, part.region.top
-            if top not in bands:
+        for rect, render_into in parts:
+            if (top := rect.top) not in bands:
                 bands[top] = np.empty((rect.height, width, 4), np.uint8)
-            renderer.render(edit, part, Output(OUTPUT_SPACES[settings.space]), bands[top][:, rect.left : rect.right])
+            render_into(bands[top][:, rect.left : rect.right])
             filled[top] += rect.width
             if filled[top] == width:
                 file.add(top, bands.pop(top))
@@ -101,6 +99,17 @@ class Exporter:
         renderer.render(Edit(learned=edit.learned), small, Output(), preview)
         return partial(writers.linear_dng, photo, counts, preview)
 
+    def _picture_parts(
+        self, photo: Photo, edit: Edit, on_progress: OnProgress
+    ) -> tuple[Rect, Iterator[tuple[Rect, Callable[[np.ndarray], None]]]]:
+        """The picture's size, and its parts, each with the call that fills an array with it."""
+        renderer, view = Renderer(Scene(self._gpu, photo)), View.whole(photo.geometry(edit), self._settings.long_edge)
+        output, parts = (
+            Output(OUTPUT_SPACES[self._settings.space]),
+            self._ready_parts(renderer, edit, view, on_progress),
+        )
+        return view.region, ((part.region, partial(renderer.render, edit, part, output)) for part in parts)
+
     def _sensor_parts(
         self, renderer: Renderer, edit: Edit, on_progress: OnProgress
     ) -> Iterator[tuple[Rect, np.ndarray]]:
@@ -115,9 +124,11 @@ class Exporter:
         parts = [View(view.geometry, view.scale, region) for region in view.region.tiles(PART_SIDE, PART_SIDE)]
         waiting = {part: renderer.sensor_area(edit, part) for part in parts}
         with contextlib.closing(self._arrivals(renderer.scene, edit, renderer.sensor_area(edit, view))) as arrivals:
-            for _ in arrivals:
+            for tile in arrivals:
                 learned = renderer.scene.learned
-                for part in [part for part, area in waiting.items() if not learned or learned.covers(area)]:
+                for part, area in list(waiting.items()):
+                    if learned and area and not (area & tile and learned.covers(area)):
+                        continue
                     self._check_cancelled()
                     del waiting[part]
                     yield part
@@ -126,33 +137,23 @@ class Exporter:
                     on_progress(1 - len(waiting) / len(parts))
         assert not waiting
 
-    def _arrivals(self, scene: Scene, edit: Edit, needed: Rect) -> Generator[None, None, None]:
-        """Runs the network, and pauses after each tile that it adds to the scene; or just once, if it is off."""
+    def _arrivals(self, scene: Scene, edit: Edit, needed: Rect) -> Generator[Rect, None, None]:
+        """Runs the network, and yields each tile that it adds to the scene; or all at once, if it is off."""
         inference = inference_for(scene.photo, edit, self._device)
         if inference is None:
-            yield
+            yield needed
             return
         layer = scene.start_learned()
         news: queue.SimpleQueue[tuple[Rect, np.ndarray] | Exception | None] = queue.SimpleQueue()
         with self._cache.using(inference.identity, batch=True) if self._cache else contextlib.nullcontext() as store:
-            # Seen from far above, the tiles come row by row, which keeps the fewest in memory.
-            far_above = needed.moved(0, -(10**6))
-            job = Job(
-                inference,
-                store,
-                lambda *tile: news.put(tile),
-                news.put,
-                view=far_above,
-                needed=needed,
-                niceness=self._niceness,
-            )
+            job = Job(inference, store, lambda *tile: news.put(tile), news.put, needed=needed, niceness=self._niceness)
             try:
                 while arrival := news.get():
                     if isinstance(arrival, Exception):
                         raise arrival
                     self._check_cancelled()
                     layer.put(*arrival)
-                    yield
+                    yield arrival[0]
             finally:
                 job.cancel()
                 job.join()

@@ -11,16 +11,20 @@ import numpy as np
 from photosite import cores
 from photosite.learned import runtime
 from photosite.learned.engine import Engine
-from photosite.learned.tiling import plan_tiles
+from photosite.learned.tiling import part_in_view, plan_tiles
 from photosite.noise.model import NoiseModel
 from photosite.raw.mosaic import Mosaic
 from photosite.rect import Rect
 
-# Raise this when a file would reach the network as other numbers: decoding, levels, repair or tiling.
+# Raise this when a file would reach the network as other numbers: decoding, levels, repair or tiling. So too
+# when highlights.wgsl changes, since the cache's half-size tiles have been through it.
 PREPROCESSING_VERSION = 2
+# If less of a tile than this is in view, that part is worth computing ahead of it.
+GLIMPSE_SHARE = 0.75
 
 
 class TileStore(Protocol):
+    def has(self, rect: Rect) -> bool: ...
     def read(self, rect: Rect) -> np.ndarray | None: ...
     def write(self, rect: Rect, pixels: np.ndarray) -> None: ...
 
@@ -54,12 +58,12 @@ class Job:
         on_tile: Callable[[Rect, np.ndarray], object],
         on_end: Callable[[Exception | None], None],
         *,
-        view: Rect,
+        view: Rect | None = None,
         needed: Rect | None = None,
         niceness: int = 0,
     ) -> None:
         self.view = view
-        """Tiles here go first. It may be changed while the job runs."""
+        """Tiles here go first; without it they go row by row. It may be changed while the job runs."""
         self.resting_until = 0.0
         """Until this time on the monotonic clock, no tile out of view is begun."""
         self.done = 0
@@ -67,6 +71,8 @@ class Job:
         self._inference, self._store, self._on_tile, self._on_end = inference, store, on_tile, on_end
         self._waiting = inference.tiles_in(needed or inference.mosaic.frame)
         self.total = len(self._waiting)
+        self._glimpses = self._plan_glimpses(view) if view else {}
+        self._waiting += self._glimpses.values()
         self._lock = threading.Lock()
         self._stop = runtime.RunOptions()
         self._workers = [
@@ -83,11 +89,27 @@ class Job:
         for worker in self._workers:
             worker.join()
 
+    def _plan_glimpses(self, view: Rect) -> dict[Rect, Rect]:
+        """The parts in view, by the tiles on the view's edge that they belong to."""
+        task, store = self._inference, self._store
+        parts = {tile: part_in_view(tile, view, task.engine.model.stride) for tile in self._waiting if tile & view}
+        return {
+            tile: part
+            for tile, part in parts.items()
+            if part.area < GLIMPSE_SHARE * tile.area and not (store and store.has(tile & task.mosaic.frame))
+        }
+
+    def _in_view(self, tile: Rect) -> bool:
+        return bool(self.view and tile & self.view)
+
+    def _turn(self, tile: Rect) -> tuple[bool, bool, float]:
+        return not self._in_view(tile), tile in self._glimpses, tile.distance_to(self.view) if self.view else 0
+
     def _next_tile(self) -> Rect | None:
         with self._lock:
             if self._stop.terminate or not self._waiting:
                 return None
-            tile = min(self._waiting, key=lambda tile: tile.remoteness(self.view))
+            tile = min(self._waiting, key=self._turn)
             self._waiting.remove(tile)
             return tile
 
@@ -95,7 +117,7 @@ class Job:
         cores.give_way(niceness)
         try:
             while tile := self._next_tile():
-                while time.monotonic() < self.resting_until and not (tile & self.view or self._stop.terminate):
+                while time.monotonic() < self.resting_until and not (self._in_view(tile) or self._stop.terminate):
                     time.sleep(0.02)
                 self._finish(tile)
         except Exception as error:
@@ -107,6 +129,9 @@ class Job:
     def _finish(self, tile: Rect) -> None:
         task = self._inference
         rect = tile & task.mosaic.frame
+        if tile in self._glimpses.values():
+            self._on_tile(rect, task.engine.infer(task.mosaic, task.balance, task.noise, tile, self._stop))
+            return
         cached = self._store.read(rect) if self._store else None
         if cached is not None:
             self._on_tile(rect, cached)

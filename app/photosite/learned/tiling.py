@@ -27,6 +27,16 @@ def plan_tiles(mosaic: Mosaic, model: Model, longest_side: int = TILE_SIDE) -> l
     return cover.tiles(even_share(cover.width), even_share(cover.height))
 
 
+def part_in_view(tile: Rect, view: Rect, stride: int) -> Rect:
+    """Whole strides of the tile, so that its result is the same as the tile's there."""
+    part = (tile & view).moved(-tile.left, -tile.top)
+    start, end = (
+        (side // stride * stride for side in part[:2]),
+        (-(-side // stride) * stride for side in (part.right, part.bottom)),
+    )
+    return Rect.between(*start, *end).moved(tile.left, tile.top)
+
+
 def inside_frame(pixels: np.ndarray, tile: Rect, frame: Rect) -> np.ndarray:
     """The part of a tile's result that is kept. The model may return a rim beyond the tile."""
     rim = (len(pixels) - tile.height) // 2

@@ -18,7 +18,7 @@ from photosite.store.atomic import PARTIAL_PREFIX, write_atomically
 from photosite.store.preferences import Preferences
 
 ENTRY_NAME = re.compile(r"[0-9a-f]{40}\.tiles")
-TILE_NAME = re.compile(rf"\d+-\d+-\d+-\d+\.zst|{re.escape(PARTIAL_PREFIX)}.*")
+TILE_NAME = re.compile(rf"(half-)?\d+-\d+-\d+-\d+\.zst|{re.escape(PARTIAL_PREFIX)}.*")
 # An entry that only a batch has used is dated this far back, so that photos being edited outlast it.
 BATCH_HANDICAP_S = 30 * 24 * 3600
 HALF_ONE = np.float16(1).view(np.uint16)
@@ -27,20 +27,32 @@ HALF_ONE = np.float16(1).view(np.uint16)
 @dataclass(frozen=True)
 class Entry:
     folder: Path
+    prefix: str = ""
+
+    @property
+    def halved(self) -> "Entry":
+        """Tiles of the same picture at half size."""
+        return Entry(self.folder, "half-")
 
     def _file(self, rect: Rect) -> Path:
-        return self.folder / ("-".join(map(str, rect)) + ".zst")
+        return self.folder / (self.prefix + "-".join(map(str, rect)) + ".zst")
 
     def has(self, rect: Rect) -> bool:
         return os.access(self._file(rect), os.R_OK)
 
     def read(self, rect: Rect) -> np.ndarray | None:
+        """A damaged tile is removed, so that it does not pass for one that the entry has."""
+        file = self._file(rect)
         try:
-            packed = self._file(rect).read_bytes()
+            packed = file.read_bytes()
             if zstandard.frame_content_size(packed) != 6 * rect.width * rect.height:
-                return None
+                raise zstandard.ZstdError
             planes = np.frombuffer(zstandard.decompress(packed), np.uint8).reshape(6, rect.height, rect.width)
-        except (OSError, zstandard.ZstdError):
+        except OSError:
+            return None
+        except zstandard.ZstdError:
+            with contextlib.suppress(OSError):
+                file.unlink()
             return None
         pixels = np.empty((rect.height, rect.width, 4), np.uint16)
         for channel in range(3):
