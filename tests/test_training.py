@@ -15,9 +15,12 @@ from photosite.learned.runtime import open_session
 from support import decibels, flat, landscape, photosite, shoot
 from training import photos
 from training import train as loop
+from training.calibration import calibrate, round_weights
 from training.checkpoint import Checkpoint
 from training.crops import load_crops
 from training.export import INPUTS, export, halo, to_onnx
+from training.layers import Conv
+from training.loss import picture_loss
 from training.network import Architecture, Network
 from training.own_raws import add_raws
 from training.pairs import Pair, training_batch, validation_pair
@@ -80,6 +83,11 @@ def test_a_resumed_run_equals_an_unbroken_one_and_learns(tmp_path, monkeypatch):
     weights = [run.network.body.last.weight for run in (unbroken, resumed, Checkpoint.load(tmp_path / "start.pt"))]
     assert torch.equal(weights[0], weights[1])
     assert not torch.equal(weights[0], weights[2])
+
+    shortened = Checkpoint.load(tmp_path / "save-0.pt")
+    shortened.recipe = replace(recipe, steps=6)
+    loop.train(shortened, tmp_path, tmp_path / "run.pt")
+    assert shortened.network.body.last.weight.isfinite().all()
 
 
 def test_training_noise_is_about_what_the_network_is_told():
@@ -181,8 +189,30 @@ def test_a_grown_network_starts_as_its_parent():
         Network(RECIPES["fast"].architecture).inherit(parent)
 
 
+@torch.no_grad()
+def test_calibration_keeps_the_result_and_rounds_closer_to_it_than_plain_rounding():
+    torch.manual_seed(0)
+    network = Network(Architecture((16, 16), (0, 1), (1,), gated=True)).eval()
+    inputs = inputs_for(network)
+    exact = network(*inputs)
+    calibrate(network, [CROP])
+    assert torch.allclose(network(*inputs), exact, atol=1e-5)
+
+    def with_8_bit_weights():
+        for layer in network.modules():
+            layer.quantised = isinstance(layer, Conv)
+        return network(*inputs)
+
+    plain = with_8_bit_weights()
+    round_weights(network, [CROP])
+    assert torch.allclose(network(*inputs), with_8_bit_weights(), atol=1e-5)
+    assert (network(*inputs) - exact).norm() < 0.8 * (plain - exact).norm()
+
+
 def test_a_teacher_supplies_most_of_the_target():
     teacher = Checkpoint.load(WEIGHTS / "balanced.pt").network
     batch = training_batch([CROP], 2, 48, teacher.packing.pattern, np.random.default_rng(0))
     target = loop._taught(batch, teacher)
     assert 0 < (target - teacher(*batch[:4])).norm() < (target - batch.truth).norm() / 2
+    alone, taught = (picture_loss(target, batch.truth, batch.display_from_camera, each) for each in (None, target))
+    assert taught == pytest.approx(alone)

@@ -18,6 +18,11 @@ class Checkpoint:
     core_seconds: float = 0
     optimisers: list[dict[str, Any]] = field(default_factory=list)
 
+    @property
+    def needs_calibration(self) -> bool:
+        """Until it has trained in 8 bits. A run that is resumed with fewer steps may have leapt that point."""
+        return self.step <= self.recipe.first_quantised_step or not self.network.body.last.quantiser.limit
+
     def save(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_suffix(".partial")

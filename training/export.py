@@ -41,7 +41,7 @@ def export(run: Checkpoint, name: str, store: Path, folder: Path) -> None:
     float_scores = validate(network, held_out)
     if quantised:
         crops = load_crops(store / "training")
-        if run.step <= run.recipe.first_quantised_step:
+        if run.needs_calibration:
             calibrate(network, crops)
         round_weights(network, crops)
     scores = validate(network.configure(padded=True, quantised=quantised), held_out)

@@ -57,7 +57,7 @@ def training_pair(crops: list[np.ndarray], side: int, pattern: np.ndarray, rng: 
         light = _with_lateral_colour(light, rng)
 
     # The gain is drawn as it looks after the push: from ISO 50 to 102400 on full frame.
-    gain = max(min(exposure, 1) * 10 ** rng.triangular(-5.7, -2.8, -1.5), 2e-6)
+    gain = max(min(exposure, 1) * 10 ** rng.triangular(-5.7, -3.3, -1.5), 2e-6)
     read = np.hypot(gain * rng.uniform(1, 3.5), 10 ** rng.uniform(-4.4, -3.3))
     mosaic = _sample(light, pattern)
     noisy = rng.poisson(mosaic / gain) * gain + read * _read_noise(side, rng)

@@ -58,9 +58,10 @@ def train(
 
     losses, clock = [], time.process_time()
     for batch in DataLoader(batches, batch_size=None, sampler=range(run.step, recipe.steps), num_workers=workers):
-        if run.step == recipe.first_quantised_step:
+        quantised = run.step >= recipe.first_quantised_step
+        if quantised and run.needs_calibration:
             calibrate(network, crops)
-        network.train().configure(padded=True, quantised=run.step >= recipe.first_quantised_step)
+        network.train().configure(padded=True, quantised=quantised)
         batch = batch.to(device)
         taught = _taught(batch, teacher) if teacher else None
         loss = picture_loss(model(*batch[:4]), batch.truth, batch.display_from_camera, taught)

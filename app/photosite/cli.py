@@ -2,6 +2,7 @@
 
 import argparse
 import atexit
+import contextlib
 import gc
 import io
 import os
@@ -51,10 +52,11 @@ def start() -> int:
     # A file's name need not be in the terminal's encoding, and a log should show each line as it happens.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    # Registered first, so that it runs after the libraries' own handlers.
+    atexit.register((last_steps := contextlib.ExitStack()).close)
     status = main()
-    if sys.argv[1:2] == ["export"]:
-        # Every file is closed, and taking the runtimes apart would add 2% to a frame's time.
-        atexit.register(os._exit, status)
+    if sys.argv[1:2] == ["export"]:  # Taking the runtimes apart would add 2% to a frame's time.
+        last_steps.callback(os._exit, status)
     gc.freeze()  # Collecting is wasted on a process that is ending.
     return status
 
