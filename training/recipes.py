@@ -28,7 +28,7 @@ BEST = replace(BALANCED, separable_blocks=(2, 1, 2))
 XTRANS = Architecture((64, 80, 96), (0, 1, 2), (2, 1), "xtrans", gated=True)
 RECIPES = {
     "fast": Recipe(Architecture((32, 48, 64), (0, 1, 1), (1, 1)), steps=40_000),
-    "balanced": Recipe(BALANCED, steps=26_000, side=144, inner_rate=0.001, outer_rate=0.0003, seed=4),
-    "best": Recipe(BEST, steps=34_000, batch=12, side=112, inner_rate=0.0014, seed=1, quantised=False),
+    "balanced": Recipe(BALANCED, steps=32_000, side=144, inner_rate=0.001, outer_rate=0.0003, seed=4),
+    "best": Recipe(BEST, steps=34_000, side=144, inner_rate=0.001, outer_rate=0.0003, seed=3, quantised=False),
     "xtrans": Recipe(XTRANS, steps=35_000, side=120, inner_rate=0.002),
 }
