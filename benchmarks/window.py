@@ -16,7 +16,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.frames import frame
-from benchmarks.measure import median_seconds, report, seconds
+from benchmarks.measure import median_seconds, photosite, report, run, seconds
 from photosite.ui.application import dress
 from photosite.ui.window import Window
 
@@ -107,7 +107,12 @@ def window(folder: Path) -> None:
     def copy_of(raw: Path) -> Path:
         return Path(shutil.copy(raw, tempfile.mkdtemp(dir=folder)))
 
-    known = new_raw()
+    def exported_raw() -> Path:
+        raw = new_raw()
+        run(photosite("export", raw, "-o", folder / "out", "--overwrite"))
+        return raw
+
+    known, open_fitted = new_raw(), partial(bench.open_learned, zoom=None)
     for zoom in (None, 1):  # Shaders are compiled once on a machine.
         bench.open(known, zoom, bench.finished)
     tasks: dict[str, tuple[Callable[[], Path], Callable[[Path], object]]] = {
@@ -115,10 +120,8 @@ def window(folder: Path) -> None:
         "Open to the first classical picture": (new_raw, lambda raw: bench.open(raw, None, lambda: view.frame)),
         "Open to learned pixels across the view at 100%": (new_raw, bench.open_learned),
         "Reopen from the cache to learned pixels, at 100%": (partial(copy_of, known), bench.open_learned),
-        "Reopen from the cache to learned pixels, at fit": (
-            partial(copy_of, known),
-            partial(bench.open_learned, zoom=None),
-        ),
+        "Reopen from the cache to learned pixels, at fit": (partial(copy_of, known), open_fitted),
+        "  of a photo that was only exported before": (exported_raw, open_fitted),
     }
     times: dict[str, list[float]] = {name: [] for name in tasks}
     for _ in range(OPENING_ROUNDS):

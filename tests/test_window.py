@@ -153,8 +153,8 @@ def test_a_fitted_view_reopens_from_the_half_size_tiles_alone(launch, tmp_path, 
     scene[300:500, 400:700] = 3
     raw, editor = shoot(tmp_path / "a.dng", scene, 12800), launch()
     clean = editor.open(raw)
-    editor.until(lambda: len(half_size_tiles()) == 6)
     editor.window.close()
+    assert len(half_size_tiles()) == 6
 
     editor, frames = launch(), []
     editor.view.shown.connect(lambda: frames.append(editor.view.frame))

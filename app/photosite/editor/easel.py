@@ -65,7 +65,7 @@ class Easel:
             self._schedule("miniature", MINIATURE_REDRAW_S * (3 if awaited else 1))
         if self._is_due("miniature"):
             self._draw_miniature(request)
-            self._network.keep_half_size()
+        self._network.keep_half_size()
         return max(0, min(self._due.values()) - time.monotonic()) if self._due else None
 
     def _first_frame_delay(self, request: Request, in_view: Rect) -> float:
