@@ -5,8 +5,11 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 import pytest
 from hypothesis import HealthCheck, settings
 
+from driver import Editor
 from photosite import folders
 from photosite.develop.gpu import Gpu
+from photosite.ui.application import dress
+from support import landscape, shoot
 
 settings.register_profile(
     "quick", max_examples=20, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -27,3 +30,32 @@ def own_folders(tmp_path_factory, monkeypatch):
 @pytest.fixture(scope="session")
 def gpu():
     return Gpu()
+
+
+@pytest.fixture
+def launch(qtbot, qapp):
+    dress(qapp)
+    editors = []
+    yield lambda: editors.append(Editor(qtbot)) or editors[-1]
+    for editor in editors:
+        editor.window.exports.batches.clear()
+        editor.window.close()
+        editor.window.deleteLater()
+
+
+@pytest.fixture
+def editor(launch):
+    return launch()
+
+
+@pytest.fixture
+def raw(tmp_path):
+    return shoot(tmp_path / "one" / "a.dng", landscape(300, 420), 12800)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for number in (1, 2, 3, 10):
+        shoot(tmp_path / "many" / f"IMG_{number}.dng", landscape() * number / 8, 3200)
+    (tmp_path / "many" / "IMG_1.JPG").touch()
+    return tmp_path / "many"

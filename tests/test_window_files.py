@@ -1,0 +1,106 @@
+"""Files in the window: opening, culling, copying settings and exporting."""
+
+import tifffile
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QAbstractButton, QMessageBox
+
+from driver import LEFT
+from photosite.develop.edit import Edit
+from photosite.export.settings import ExportSettings
+from photosite.store.cache import Cache
+from photosite.store.sidecar import read_sidecar, sidecar_path, update_sidecar
+
+
+def test_an_export_from_the_dialog_matches_the_screen(editor, raw):
+    editor.open(raw)
+    editor.view.change("Edit", {"strength": 60, "shadows": 50, "temperature": 5000, "angle": 2, "vibrance": 30})
+    screen = editor.settle()
+    editor.answer_dialog(editor.window.menus.actions["export"], lambda dialog: dialog.format.choose("tiff"))
+    editor.view.change("Later", {"monochrome": True})
+    editor.until(lambda: "Exported 1 of 1" in editor.notice)
+    assert abs(tifffile.imread(raw.parent / "Export" / "a.tif") / 257 - screen).max() <= 1
+
+
+def test_cull_filter_and_copy_settings(editor, folder):
+    editor.open(folder)
+    window, actions = editor.window, editor.window.menus.actions
+    documents = window.shoot.documents
+    assert [document.raw.stem for document in documents] == ["IMG_1", "IMG_2", "IMG_3", "IMG_10"]
+    editor.until(lambda: sum(image is not None for image in window.filmstrip.images.values()) == 4)
+    editor.until(lambda: len(Cache.configured().usage()) == 2)  # the next photo, ahead of time
+    for key in ("3", Qt.Key.Key_Right, "x", Qt.Key.Key_Right, "5"):
+        editor.press(key)
+    editor.until(lambda: [read_sidecar(document.raw).rating for document in documents] == [3, -1, 5, 0])
+
+    window.toolbar.filter.choose("★★★ or more")
+    window.toolbar.filter.activated.emit(0)
+    editor.view.change("Edit", {"exposure_ev": 1, "angle": 3})
+    editor.answer_dialog(actions["copy"])
+    actions["select_all"].trigger()
+    actions["paste"].trigger()
+    assert [document.edit for document in documents] == [
+        Edit(exposure_ev=1),
+        Edit(),
+        Edit(exposure_ev=1, angle=3),
+        Edit(),
+    ]
+    actions["undo"].trigger()
+    assert documents[0].edit == Edit()
+
+
+def test_a_preset_is_saved_and_applied(editor, folder):
+    editor.open(folder)
+    editor.view.change("Edit", {"contrast": 25})
+    menu = editor.window.clipboard.presets_menu
+    menu.aboutToShow.emit()
+    editor.answer_dialog(menu.actions()[0], lambda dialog: dialog.name.setText("R&B"))
+    editor.window.filmstrip.step(1)
+    menu.aboutToShow.emit()
+    assert menu.actions()[-1].text() == "R&&B"
+    menu.actions()[-1].trigger()
+    assert editor.window.shoot.documents[1].edit == Edit(contrast=25)
+
+
+def test_a_bad_file_is_explained_and_a_batch_ends_with_its_failures(editor, folder, tmp_path):
+    (bad := folder / "<b>IMG_0.dng").touch()
+    editor.window.open_paths([bad])
+    editor.until(lambda: bad.name in editor.canvas.message and "empty" in editor.canvas.message)
+    editor.window.filmstrip.selectAll()
+    editor.window.export(ExportSettings(tmp_path / "out"))
+    editor.until(lambda: "Exported 4 of 5" in editor.notice)
+    box = editor.window.findChild(QMessageBox)
+    assert bad.name in box.text()
+    assert box.textFormat() == Qt.TextFormat.PlainText
+    box.close()
+
+
+def test_an_export_can_be_cancelled(editor, folder, tmp_path):
+    editor.open(folder)
+    editor.window.filmstrip.selectAll()
+    editor.window.export(ExportSettings(tmp_path / "out"))
+    editor.window.exports.cancel()
+    editor.until(lambda: "Cancelled" in editor.notice)
+    assert len(list((tmp_path / "out").iterdir())) < 4
+
+
+def test_outside_changes_and_unusable_sidecars_get_a_notice(editor, raw):
+    editor.open(raw)
+    update_sidecar(raw, {"exposure_ev": 1})
+    editor.until(lambda: "Another program" in editor.notice)
+    assert editor.panel.sliders["exposure_ev"].number.value() == 1
+    sidecar_path(raw).write_text(sidecar_path(raw).read_text().replace('Version="1"', 'Version="9"'))
+    editor.drag_slider("contrast", 0.5, 0.6)
+    editor.until(lambda: "newer Photosite" in editor.notice and "kept" in editor.notice)
+
+
+def test_the_sample_a_drop_and_the_recent_list(editor, raw):
+    next(button for button in editor.window.findChildren(QAbstractButton) if "Sample" in button.text()).click()
+    editor.settle()
+    assert editor.view.photo.metadata.iso == 25600
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(raw)])
+    editor.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier))
+    editor.settle()
+    assert editor.view.photo.path == raw
+    assert editor.window.recent.paths()[0] == str(raw)

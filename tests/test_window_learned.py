@@ -1,0 +1,126 @@
+"""The network's result in the window: its arrival, its controls and its cache."""
+
+import numpy as np
+
+from photosite.develop.layers import Layer
+from photosite.editor import easel
+from photosite.learned.engine import Engine
+from photosite.store.cache import Cache
+from photosite.store.sidecar import read_sidecar, sidecar_path, update_sidecar
+from support import flat, landscape, shoot
+
+
+def roughness(pixels):
+    return np.diff(pixels[..., 1]).std()
+
+
+def test_open_swap_in_drag_strength_and_reopen(launch, raw, monkeypatch):
+    editor, frames = launch(), []
+    editor.view.shown.connect(lambda: frames.append(editor.view.frame.after))
+    clean = editor.open(raw)
+    assert roughness(frames[0].astype(float)) > 3 * roughness(clean)
+    assert "noise profile" in editor.panel.learned_status.text()
+    assert "CPU" in editor.panel.learned_status.text()
+    editor.window.shoot.save()
+    assert not sidecar_path(raw).exists()
+
+    monkeypatch.setattr(Engine, "infer", None)
+    editor.drag_slider("strength", 0.97, 0.7, 0.5, 0.3)
+    grainy, strength = editor.settle(), editor.view.edit.strength
+    assert 20 < strength < 35
+    assert roughness(grainy) > 2 * roughness(clean)
+    editor.until(sidecar_path(raw).exists)
+    editor.window.close()
+
+    editor, learned = launch(), []
+    monkeypatch.setattr(easel, "CACHE_PATIENCE_S", 60)
+    editor.view.shown.connect(lambda: learned.append(editor.view.frame.learned))
+    assert np.array_equal(editor.open(raw), grainy)
+    assert all(learned)
+    assert editor.panel.sliders["strength"].number.value() == strength
+    assert (editor.view.progress.computed, editor.view.progress.problem) == (0, "")
+
+
+def test_a_fitted_view_reopens_from_the_half_size_tiles_alone(launch, tmp_path, monkeypatch):
+    def half_size_tiles():
+        return sorted(Cache.configured().folder.glob("*/half-*"))
+
+    scene = landscape(1500, 2101)
+    scene[300:500, 400:700] = 3
+    raw, editor = shoot(tmp_path / "a.dng", scene, 12800), launch()
+    clean = editor.open(raw)
+    editor.window.close()
+    assert len(half_size_tiles()) == 6
+
+    editor, frames = launch(), []
+    editor.view.shown.connect(lambda: frames.append(editor.view.frame))
+    with monkeypatch.context() as patch:
+        patch.setattr(Layer, "put", lambda *_: None)
+        assert np.array_equal(editor.open(raw), clean)
+    assert all(frame.learned for frame in frames)
+    editor.view.change("Noise level", {"noise_level": 30})
+    editor.until(lambda: len(half_size_tiles()) == 12)
+    assert roughness(editor.settle()) > 1.2 * roughness(clean)
+    editor.view.change("Noise level", {"noise_level": 100})
+    editor.window.close()
+
+    for file in half_size_tiles()[::6]:
+        file.write_bytes(b"damaged")
+    editor = launch()
+    assert np.array_equal(editor.open(raw), clean)
+    editor.until(lambda: sum(file.stat().st_size > 10 for file in half_size_tiles()) == 11)
+
+
+def test_the_switch_and_the_before_key(editor, raw):
+    clean = editor.open(raw)
+    editor.press("b")
+    before = editor.settle()
+    editor.press("b")
+    assert np.array_equal(editor.settle(), clean)
+    editor.panel.switches["learned"].click()
+    assert np.array_equal(editor.settle(), before)
+    assert not editor.panel.sliders["strength"].isEnabled()
+    editor.until(lambda: not read_sidecar(raw).edit.learned)
+
+
+def test_the_split_can_be_dragged(editor, raw):
+    clean = editor.open(raw)
+    editor.press("y")
+    editor.settle()
+    editor.drag(editor.canvas, editor.at(0.5, 0.2), editor.at(0.25, 0.2))
+    split = editor.settle()
+    assert np.array_equal(split[:, 130:], clean[:, 130:])
+    assert roughness(split[:, :80]) > 3 * roughness(clean[:, :80])
+
+
+def test_switching_off_or_leaving_cancels_the_network(editor, tmp_path, raw):
+    large = shoot(tmp_path / "large.dng", flat(0.1, 3000, 4000), 3200)
+    for leave in (lambda: editor.press("l"), lambda: editor.window.open_paths([raw])):
+        Cache.configured().trim(0)
+        editor.window.open_paths([large])
+        editor.view.change("On", {"learned": True})
+        editor.until(lambda: editor.canvas.progress is not None)
+        total = editor.view.progress.total
+        leave()
+        editor.settle()
+        assert editor.canvas.progress is None
+        assert all(len(usage.entry.own_files()) < total for usage in Cache.configured().usage())
+
+
+def test_a_missing_model_falls_back_says_why_and_keeps_the_edit(editor, raw):
+    update_sidecar(raw, {"model": "absent"})
+    rough = editor.open(raw)
+    assert "“absent” is not installed" in editor.notice
+    editor.drag_slider("contrast", 0.5, 0.6)
+    editor.until(lambda: read_sidecar(raw).edit.contrast)
+    assert read_sidecar(raw).edit.model == "absent"
+    editor.view.change("Model", {"model": "fast"})
+    editor.until(lambda: editor.view.progress.total)
+    assert roughness(editor.settle()) < roughness(rough) / 3
+
+
+def test_noise_level_runs_the_network_again_and_is_stored(editor, raw):
+    clean = editor.open(raw)
+    editor.drag_slider("noise_level", 0.27, 0.15, 0.08)
+    editor.until(lambda: len(Cache.configured().usage()) == 2 and roughness(editor.settle()) > 2 * roughness(clean))
+    editor.until(lambda: read_sidecar(raw).edit.noise_level < 50)
