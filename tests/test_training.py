@@ -214,5 +214,5 @@ def test_a_teacher_supplies_most_of_the_target():
     batch = training_batch([CROP], 2, 48, teacher.packing.pattern, np.random.default_rng(0))
     target = loop._taught(batch, teacher)
     assert 0 < (target - teacher(*batch[:4])).norm() < (target - batch.truth).norm() / 2
-    alone, taught = (picture_loss(target, batch.truth, batch.display_from_camera, each) for each in (None, target))
+    alone, taught = (picture_loss(target, batch, each) for each in (None, target))
     assert taught == pytest.approx(alone)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from training.layers import WEIGHT_LEVELS, Conv, Entry, Exit, Gate, Quantiser
+from training.layers import WEIGHT_LEVELS, Conv, Entry, Exit, Gate, Quantiser, SignedGate
 from training.network import Network
 from training.pairs import training_batch
 
@@ -38,6 +38,9 @@ def calibrate(network: Network, crops: list[np.ndarray]) -> None:
             ((x * levels / limit).round().clamp(max=levels) * limit / levels - x).square().mean() for limit in limits
         ]
         quantiser.limit.copy_(limits[torch.stack(errors).argmin()] * (1 if quantiser in whole else RANGE_SHARE))
+    for gate in network.modules():
+        if isinstance(gate, SignedGate):
+            gate.quantiser.limit.fill_(1)
 
 
 def _blend_outputs(last: Exit, covariance: Tensor) -> None:

@@ -127,6 +127,17 @@ class Gate(Conv):
         return functional.hardtanh(x, 0, 1, inplace=True)
 
 
+class SignedGate(Conv):
+    """For each channel, a share from -1 to 1 that its own neighbours decide."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__(width, width, 3, branches=width)
+
+    def activate(self, x: Tensor) -> Tensor:
+        # The quantiser's range does the clipping, or ONNX Runtime would leave 8 bits for it.
+        return x if self.quantised else functional.hardtanh(x, -1, 1)
+
+
 class Entry(nn.Sequential):
     """The first convolution. Plain 8 bits would lose more here than in all other layers together.
 
@@ -213,14 +224,14 @@ class SeparableBlock(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.value, self.share = (
-            nn.Sequential(Conv(width, width, 1), Conv(width, width, 3, branches=width)) for _ in range(2)
-        )
+        self.value = nn.Sequential(Conv(width, width, 1), Conv(width, width, 3, branches=width))
+        self.share = nn.Sequential(Conv(width, width, 1), SignedGate(width))
+        self.product = Quantiser()
         self.second = Conv(width, width, 1, initial_gain=0.3)
         self.join = Join()
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.join(x, self.second(self.value(x) * functional.hardtanh(self.share(x), -1, 1)))
+        return self.join(x, self.second(self.product(self.value(x) * self.share(x))))
 
 
 class Up(nn.Module):

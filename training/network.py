@@ -4,6 +4,7 @@ Float arithmetic at both ends takes care of level and contrast. The U-Net betwee
 whatever the exposure and ISO, which is what lets it run in 8 bits.
 """
 
+import re
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -116,12 +117,25 @@ class Network(nn.Module):
     @torch.no_grad()
     def inherit(self, parent: "Network") -> None:
         """Takes the weights of a network of the same widths. Blocks that it lacks start by changing nothing."""
-        own, given = self.state_dict(), parent.state_dict()
+        own, given = self.state_dict(), {self._place_of(name, parent): x for name, x in parent.state_dict().items()}
         if any(name not in own or own[name].shape != weight.shape for name, weight in given.items()):
             raise SystemExit(f"{parent.architecture} does not fit into {self.architecture}")
         for name in self.load_state_dict(given, strict=False).missing_keys:
             if name.endswith("second.weight"):
                 self.get_parameter(name).zero_()
+
+    def _place_of(self, name: str, parent: "Network") -> str:
+        """Separable blocks move back by as many places as their stage has gained other blocks."""
+        if not (found := re.fullmatch(r"(body\.\w+coders\.\d+)\.(\d+)(\..+)", name)):
+            return name
+        stage, index, rest = found.groups()
+        if not isinstance(parent.get_submodule(f"{stage}.{index}"), SeparableBlock):
+            return name
+        own, given = (
+            sum(not isinstance(block, SeparableBlock) for block in network.get_submodule(stage).children())
+            for network in (self, parent)
+        )
+        return f"{stage}.{int(index) + own - given}{rest}"
 
     def forward(self, mosaic: Tensor, balance: Tensor, gain: Tensor, read_variance: Tensor) -> Tensor:
         """Takes N×1×H×W, N×3×1×1 and two of N×1×1×1. Returns N×H×W×3, less the halo when unpadded."""

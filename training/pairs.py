@@ -7,10 +7,17 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
+from photosite.raw.pattern import repeated
 from photosite.simulate.sensor import BALANCE, CAMERA_FROM_SRGB, Sensor
-from training.scenes import DRAWN_SCENES
+from training.scenes import DRAWN_SCENES, bright_points, facade, faint_stars, haze
+from training.sensor_noise import record
 
-DRAWN_SHARE = 0.15
+DRAWN_SHARE = 0.125
+FACADE_SHARE = 0.1
+BRIGHT_POINTS_SHARE = 0.05
+FAINT_STARS_SHARE = 0.03
+# Least squares would dim a star by as much as it is in doubt, and photographers mind that more than a little noise.
+FAINT_STARS_WEIGHT = 4
 TYPICAL_CAMERA_FROM_SRGB = CAMERA_FROM_SRGB * BALANCE[:, None]
 _codes = np.arange(256, dtype=np.float32) / 255
 LINEAR_FROM_CODE = np.where(_codes <= 0.04045, _codes / 12.92, ((_codes + 0.055) / 1.055) ** 2.4)
@@ -25,6 +32,8 @@ class Pair(NamedTuple):
     read_variance: Tensor
     truth: Tensor
     display_from_camera: Tensor
+    weight: Tensor
+    """How much each pixel's error counts."""
 
     def to(self, device: torch.device | str) -> "Pair":
         return Pair(*(field.to(device) for field in self))
@@ -39,7 +48,8 @@ def training_batch(crops: list[np.ndarray], count: int, side: int, pattern: np.n
 
 
 def training_pair(crops: list[np.ndarray], side: int, pattern: np.ndarray, rng: Generator) -> Pair:
-    scene = _random_scene(crops, side, rng)
+    starry = rng.random() < FAINT_STARS_SHARE
+    scene, weight = (_dark(haze(side, rng), rng), 1) if starry else _random_scene(crops, side, rng)
     camera_from_scene = TYPICAL_CAMERA_FROM_SRGB * rng.lognormal(0, 0.22, (3, 3))
     camera_from_scene /= camera_from_scene.sum(1, keepdims=True)
     scene_from_camera = np.linalg.inv(camera_from_scene)
@@ -58,20 +68,14 @@ def training_pair(crops: list[np.ndarray], side: int, pattern: np.ndarray, rng: 
 
     # The gain is drawn as it looks after the push: from ISO 50 to 102400 on full frame.
     gain = max(min(exposure, 1) * 10 ** rng.triangular(-5.7, -3.3, -1.5), 2e-6)
-    read = np.hypot(gain * rng.uniform(1, 3.5), 10 ** rng.uniform(-4.4, -3.3))
-    mosaic = _sample(light, pattern)
-    noisy = rng.poisson(mosaic / gain) * gain + read * _read_noise(side, rng)
-    if rng.random() < 0.2:  # warm photosites, too faint for the repair to catch
-        warm = tuple(rng.integers(0, side, (2, rng.integers(1, 12))))
-        noisy[warm] += rng.uniform(3, 9, len(warm[0])) * np.sqrt(gain * mosaic[warm] + gain**2 + read**2)
-    if rng.random() < 0.08:
-        noisy = np.maximum(noisy, 0)
-    steps = rng.choice([3800, 15000, 15000])
-    noisy = np.minimum(np.rint(noisy * steps) / steps, 1)
-    misjudged = rng.lognormal(0, 0.24) if rng.random() < 0.5 else 1
-    told_gain, told_variance = gain * misjudged, (read**2 + 1 / 12 / steps**2) * misjudged * rng.lognormal(0, 0.2)
+    if starry:
+        sigmas = faint_stars(side, rng)
+        light += sigmas * np.sqrt(gain * light[..., 1].mean() + (2 * gain) ** 2 + 1.5e-4**2) / balance
+        weight = 1 + FAINT_STARS_WEIGHT * sigmas[..., 1].clip(0, 1)
+    colours = repeated(pattern, side, side)
+    noisy, told_gain, told_variance = record(_sample(light, pattern), colours, gain, rng)
     display_from_camera = scene_from_camera * balance / exposure
-    return _pair(noisy, balance, told_gain, told_variance, np.minimum(light, 1), display_from_camera)
+    return _pair(noisy, balance, told_gain, told_variance, np.minimum(light, 1), display_from_camera, weight)
 
 
 def validation_pair(crop: np.ndarray, iso: int, pattern: np.ndarray, rng: Generator) -> Pair:
@@ -83,13 +87,31 @@ def validation_pair(crop: np.ndarray, iso: int, pattern: np.ndarray, rng: Genera
     return _pair(np.minimum(noisy, 1), BALANCE, gain, read**2, light, np.linalg.inv(camera_from_scene))
 
 
-def _random_scene(crops: list[np.ndarray], side: int, rng: Generator) -> np.ndarray:
-    if rng.random() < DRAWN_SHARE:
+def _random_scene(crops: list[np.ndarray], side: int, rng: Generator) -> tuple[np.ndarray, np.ndarray | float]:
+    """Linear sRGB, and the weight of each pixel in the loss."""
+    if rng.random() > BRIGHT_POINTS_SHARE:
+        return _plain_scene(crops, side, rng), 1
+    ground = _dark(haze(side, rng) if rng.random() < 0.7 else _plain_scene(crops, side, rng), rng)
+    points = bright_points(side, rng)
+    # A point's own error is large and hardly shows. It must not drown the error of the dark ground beside it.
+    weight = 0.02 + 0.98 / (1 + (points.max(-1) / ground.mean()) ** 2)
+    return (ground + points).astype(np.float32), weight
+
+
+def _dark(scene: np.ndarray, rng: Generator) -> np.ndarray:
+    return (scene + 1e-6) * (10 ** rng.uniform(-2.6, -1.3) / (scene.mean() + 1e-6))
+
+
+def _plain_scene(crops: list[np.ndarray], side: int, rng: Generator) -> np.ndarray:
+    kind, crop = rng.random(), crops[rng.integers(len(crops))]
+    if kind < DRAWN_SHARE:
         scene = DRAWN_SCENES[rng.integers(len(DRAWN_SCENES))](side + 2, rng).astype(np.float32)
     else:
-        crop = crops[rng.integers(len(crops))]
         top, left = rng.integers(0, len(crop) - side - 1, 2)
-        scene = LINEAR_FROM_CODE[crop[top : top + side + 2, left : left + side + 2]]
+        codes = crop[top : top + side + 2, left : left + side + 2]
+        scene = LINEAR_FROM_CODE[facade(codes, rng) if kind < DRAWN_SHARE + FACADE_SHARE else codes]
+        if rng.random() < 0.04:  # a silhouette, where there is only read noise
+            scene = np.maximum(scene - np.quantile(scene, rng.uniform(0.3, 0.9)), 0)
         if rng.random() < 0.35:
             scene = _with_softer_colour(scene, rng)
         if rng.random() < 0.15:  # coloured light
@@ -125,23 +147,15 @@ def _sample(light: np.ndarray, pattern: np.ndarray) -> np.ndarray:
     return light[rows, columns, pattern[rows % len(pattern), columns % len(pattern)]]
 
 
-def _read_noise(side: int, rng: Generator) -> np.ndarray:
-    """Unit variance, with heavy tails (Tukey-λ; 0.14 is Gaussian, -0.14 has a kurtosis of 11) and banding."""
-    shape = rng.uniform(-0.14, 0.14) if rng.random() < 0.5 else 0.14
-    uniform = rng.uniform(1e-6, 1 - 1e-6, (side, side))
-    noise = uniform**shape - (1 - uniform) ** shape
-    noise /= noise.std()
-    for lines in ((side, 1), (1, side)):
-        if rng.random() < 0.4:
-            noise += rng.normal(0, rng.uniform(0, 0.45), lines)
-        if rng.random() < 0.04:
-            phase = np.arange(side).reshape(lines) * rng.uniform(0.6, np.pi) + rng.uniform(0, 2 * np.pi)
-            noise += np.sin(phase) * rng.uniform(0, 0.35)
-    return noise / noise.std()
-
-
 def _pair(
-    mosaic: np.ndarray, balance: np.ndarray, gain: float, read_variance: float, truth: np.ndarray, matrix: np.ndarray
+    mosaic: np.ndarray,
+    balance: np.ndarray,
+    gain: float,
+    read_variance: float,
+    truth: np.ndarray,
+    matrix: np.ndarray,
+    weight: np.ndarray | float = 1,
 ) -> Pair:
-    fields = (mosaic[None], balance[:, None, None], [[[gain]]], [[[read_variance]]], truth, matrix)
+    weight = np.broadcast_to(weight, mosaic.shape)[..., None]
+    fields = (mosaic[None], balance[:, None, None], [[[gain]]], [[[read_variance]]], truth, matrix, weight)
     return Pair(*(torch.from_numpy(np.array(field, np.float32)) for field in fields))

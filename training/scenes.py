@@ -64,18 +64,65 @@ def shapes(side: int, rng: Generator) -> np.ndarray:
 
 
 def stars(side: int, rng: Generator) -> np.ndarray:
-    count, spread, sky = rng.integers(5, 120), rng.uniform(0.65, 1.5), 10 ** rng.uniform(-2.4, -1.2)
-    across, down = (np.exp(-(((np.arange(side) - rng.uniform(0, side, (count, 1))) / spread) ** 2) / 2) for _ in "xy")
+    count, spread, sky = rng.integers(5, 120), rng.uniform(0.7, 1.5), 10 ** rng.uniform(-2.4, -1.2)
     # Some fields have only faint stars, whose loss a bright one would otherwise drown.
     peaks = 10 ** (-1.9 + rng.uniform(0.3, 2.4) * rng.random((count, 1)) ** 2) * rng.uniform(0.7, 1, (count, 3))
-    return sky * rng.uniform(0.6, 1, 3) + np.stack([(down * peak[:, None]).T @ across for peak in peaks.T], -1)
+    return sky * rng.uniform(0.6, 1, 3) + _points(side, spread, peaks, rng)
+
+
+def bright_points(side: int, rng: Generator) -> np.ndarray:
+    """Bright stars, lamps and catchlights, to be added to a dark scene. Some are blown."""
+    count, spread = rng.integers(4, 45), 0.48 + 0.9 * rng.random() ** 2
+    peaks = 10 ** rng.uniform(-0.9, 0.5, (count, 1)) * rng.uniform(1 - rng.random() ** 2, 1, (count, 3))
+    return _points(side, spread, peaks, rng)
+
+
+def faint_stars(side: int, rng: Generator) -> np.ndarray:
+    """Stars that barely stand out, in multiples of the sky's noise."""
+    count = rng.integers(8, 70)
+    peaks = 10 ** rng.uniform(0.5, 1.1, (count, 1)) * rng.uniform(0.75, 1.1, (count, 3))
+    return _points(side, rng.uniform(0.8, 1.4), peaks, rng)
+
+
+def _points(side: int, spread: float, peaks: np.ndarray, rng: Generator) -> np.ndarray:
+    centres = rng.uniform(0, side, (2, len(peaks), 1))
+    across, down = np.exp(-(((np.arange(side) - centres) / spread) ** 2) / 2)
+    return np.stack([(down * peak[:, None]).T @ across for peak in peaks.T], -1)
+
+
+def facade(photo: np.ndarray, rng: Generator) -> np.ndarray:
+    """Puts rows of like windows, seen in perspective, over most of a photo. It takes and gives sRGB codes."""
+    side, cell_side = len(photo), 48
+    size, (top, left) = rng.integers(8, 40), rng.integers(0, side - 40, 2)
+    cell = Image.fromarray(photo[top : top + size, left : left + size]).resize((cell_side,) * 2)
+    draw = ImageDraw.Draw(cell)
+    for _ in range(rng.integers(1, 6)):
+        (x, y), (width, height) = rng.integers(0, 30, 2), rng.choice([2, 4, 8, 20, 30, cell_side], 2)
+        x, y = x * (width < cell_side), y * (height < cell_side)
+        draw.rectangle((x, y, x + width, y + height), tuple(int(255 * value**0.4) for value in _colour(rng)))
+
+    y, x = (np.mgrid[: 2 * side, : 2 * side].astype(np.float32) - side) / 2
+    depth = 1 + rng.normal(0, 0.0022) * x + rng.normal(0, 0.0022) * y
+    period = 10 ** rng.uniform(0.6, 1.45) * rng.lognormal(0, 0.35, 2)
+    slants = rng.normal(0, rng.choice([0.03, 0.15, 0.5]), 2)
+    across, down = (x + slants[0] * y) / depth.clip(0.3) / period[0], (y + slants[1] * x) / depth.clip(0.3) / period[1]
+    # Each axis is reduced to what the doubled grid can hold, so that the windows do not alias.
+    small = np.asarray(cell.resize(np.clip(3 * period, 4, cell_side).astype(int).tolist(), Image.Resampling.BOX))
+    wall = small[(down % 1 * len(small)).astype(int) - 1, (across % 1 * small.shape[1]).astype(int) - 1]
+    shades = rng.lognormal(0, 0.2 * rng.random() ** 2, (16, 16, 1)).astype(np.float32)
+    wall = wall * shades[np.floor(down).astype(int) % 16, np.floor(across).astype(int) % 16]
+    behind = photo.repeat(2, 0).repeat(2, 1)
+    wall += (behind - wall) * rng.uniform(0.05, 0.45)  # reflections and dirt
+    covered = rng.normal() * x + rng.normal() * y < rng.uniform(0, side)
+    doubled = Image.fromarray(np.where(covered[..., None], wall, behind).clip(0, 255).astype(np.uint8))
+    return np.asarray(doubled.resize((side, side), Image.Resampling.LANCZOS))
 
 
 def haze(side: int, rng: Generator) -> np.ndarray:
     """Sky, blur and deep shadow, where any blotch shows."""
     stops = Image.fromarray(rng.normal(0, rng.random() ** 2, (rng.integers(2, 6),) * 2).astype(np.float32))
     shade = np.exp2(np.asarray(stops.resize((side, side), Image.Resampling.BICUBIC)))
-    return shade[..., None] * _colour(rng) * 10 ** rng.uniform(-2.2, -0.2)
+    return shade[..., None] * _colour(rng) * 10 ** rng.triangular(-4.2, -2.4, -0.2)
 
 
-DRAWN_SCENES: list[Callable[[int, Generator], np.ndarray]] = [text, shapes, stars, *(grating, stars, haze) * 2]
+DRAWN_SCENES: list[Callable[[int, Generator], np.ndarray]] = [text, shapes, *[grating] * 2, *[stars, haze, haze] * 2]

@@ -64,7 +64,7 @@ def train(
         network.train().configure(padded=True, quantised=quantised)
         batch = batch.to(device)
         taught = _taught(batch, teacher) if teacher else None
-        loss = picture_loss(model(*batch[:4]), batch.truth, batch.display_from_camera, taught)
+        loss = picture_loss(model(*batch[:4]), batch, taught)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1, error_if_nonfinite=True)
         schedule = min((run.step + 1) / WARM_UP_STEPS, 1, (1 - run.step / recipe.steps) / DECAY_SHARE)
