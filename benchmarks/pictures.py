@@ -7,10 +7,11 @@ import numpy as np
 from benchmarks.measure import report
 from photosite.colorimetry import SRGB
 from photosite.learned.engine import engine_for
+from photosite.learned.inference import Inference
 from photosite.learned.manifest import Model, installed_models
-from photosite.learned.tiling import plan_tiles
 from photosite.noise.model import NoiseModel
 from photosite.raw.mosaic import Mosaic
+from photosite.raw.repair.steps import repair
 from photosite.simulate.sample import harbour
 from photosite.simulate.sensor import BALANCE, CAMERA_FROM_SRGB, Sensor
 
@@ -26,8 +27,10 @@ def develop(model: Model, scene: np.ndarray, *, added: np.ndarray | float = 0, t
     mosaic = Mosaic(samples.astype(np.float32), sensor.pattern)
     noise = NoiseModel("profile", sensor.gain, sensor.read_variance).scaled(told)
     result = np.empty((*samples.shape, 4))
-    for tile in plan_tiles(mosaic, model):
-        result[(tile & mosaic.frame).slices] = engine_for(model, "CPU").infer(mosaic, BALANCE, noise, tile)
+    repair(mosaic, noise.gain, noise.read_variance, BALANCE)
+    inference = Inference(engine_for(model, "CPU"), mosaic, "", BALANCE, noise)
+    for tile in inference.tiles_in(mosaic.frame):
+        result[(tile & mosaic.frame).slices] = inference.compute(tile)
     return result[..., :3] @ np.linalg.inv(CAMERA_FROM_SRGB).T / WHITE
 
 

@@ -16,6 +16,7 @@ from photosite.develop.render import Output, Renderer
 from photosite.develop.scene import Scene
 from photosite.learned.job import Job
 from photosite.raw.decode import decode
+from photosite.raw.mosaic import Mosaic
 from photosite.simulate.sensor import CAMERA_FROM_SRGB, Sensor
 
 REAL_RAWS = Path(__file__).parents[2] / "shared" / "raws"
@@ -37,6 +38,25 @@ def landscape(height=120, width=168):
     scene[(across - 0.3) ** 2 + (down - 0.35) ** 2 < 0.02] *= 0.3
     scene[(across > 0.6) & (across < 0.8) & (down > 0.55)] *= 1.7
     return scene.astype(np.float32)
+
+
+def mosaic_of(sensor, scene):
+    return Mosaic(((sensor.expose(scene) - 2048.0) / (16383 - 2048)).astype(np.float32), sensor.pattern)
+
+
+def foliage(side=480):
+    """Texture everywhere, down to the lens's limit."""
+    frequency = np.hypot(*np.meshgrid(np.fft.fftfreq(side), np.fft.fftfreq(side))) + 0.004
+    spectrum = np.fft.fft2(np.random.default_rng(0).normal(size=(side, side))) * np.exp(-((frequency / 0.3) ** 2))
+    field = np.fft.ifft2(spectrum / frequency).real
+    return (0.08 * np.exp(0.8 * field / field.std())[..., None] * (0.7, 1, 0.4)).astype(np.float32)
+
+
+def stars(height, width, spread):
+    """One with a peak of 1 in each square of 30 pixels, and each pixel's distance from it."""
+    centres = np.random.default_rng(0).uniform(13, 17, (2, height // 30, width // 30)).repeat(30, 1).repeat(30, 2)
+    radius = np.hypot(*(np.indices((height, width)) % 30 - centres))
+    return np.exp(-(radius[..., None] ** 2) / (2 * spread**2)), radius
 
 
 def camera_rgb(scene):

@@ -18,7 +18,8 @@ MODEL = installed_models()["fast"]
 def infer(tmp_path):
     photo = open_photo(shoot(tmp_path / "a.dng", iso=3200))
     (tile,) = plan_tiles(photo.mosaic, MODEL)
-    return lambda engine: engine.infer(photo.mosaic, photo.profile.balance, photo.noise, tile)[..., :3].astype(float)
+    window = photo.mosaic.window(tile.grown(MODEL.halo))
+    return lambda engine: engine.infer(window, photo.profile.balance, photo.noise)[..., :3].astype(float)
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from photosite.develop.demosaic import inference_for
 from photosite.develop.edit import Edit
 from photosite.errors import PhotositeError
 from photosite.learned.engine import engine_for
+from photosite.learned.inference import Inference
 from photosite.learned.job import Job
 from photosite.learned.manifest import installed_models
 from photosite.learned.tiling import plan_tiles
@@ -29,8 +30,9 @@ def infer(model, scene, iso, *, pattern=None, tile_side=4000, spoil=lambda sampl
     mosaic = Mosaic(spoil((sensor.expose(scene) - 2048.0) / 14335).astype(np.float32), sensor.pattern)
     noise = NoiseModel("profile", sensor.gain, sensor.read_variance)
     result = np.full((*scene.shape[:2], 4), np.nan)
+    inference = Inference(engine_for(model, "CPU"), mosaic, "", BALANCE, noise)
     for tile in plan_tiles(mosaic, model, tile_side):
-        result[(tile & mosaic.frame).slices] = engine_for(model, "CPU").infer(mosaic, BALANCE, noise, tile)
+        result[(tile & mosaic.frame).slices] = inference.compute(tile)
     return result[..., :3]
 
 

@@ -6,25 +6,12 @@ import pytest
 from photosite.errors import PhotositeError
 from photosite.noise.estimate import estimate_noise
 from photosite.noise.table import Row, read_table, table_path
-from photosite.raw.defects import repair_defects
 from photosite.raw.mosaic import Mosaic
 from photosite.raw.pattern import BAYER, XTRANS
 from photosite.simulate.sensor import Sensor
-from support import REAL_RAWS, flat, landscape, needs_real_raws, open_photo, photosite, shoot
+from support import REAL_RAWS, foliage, landscape, mosaic_of, needs_real_raws, open_photo, photosite, shoot
 
 CAMERA = "Photosite Simulated Sensor"
-
-
-def mosaic_of(sensor, scene):
-    return Mosaic(((sensor.expose(scene) - 2048.0) / (16383 - 2048)).astype(np.float32), sensor.pattern)
-
-
-def foliage(side=480):
-    """Texture everywhere, down to the lens's limit."""
-    frequency = np.hypot(*np.meshgrid(np.fft.fftfreq(side), np.fft.fftfreq(side))) + 0.004
-    spectrum = np.fft.fft2(np.random.default_rng(0).normal(size=(side, side))) * np.exp(-((frequency / 0.3) ** 2))
-    field = np.fft.ifft2(spectrum / frequency).real
-    return (0.08 * np.exp(0.8 * field / field.std())[..., None] * (0.7, 1, 0.4)).astype(np.float32)
 
 
 @pytest.mark.parametrize("pattern", [BAYER, XTRANS])
@@ -71,30 +58,16 @@ def test_an_absurd_profile_is_not_believed(tmp_path, profile):
     assert "noise profile" in photo.notices[0]
 
 
-@pytest.mark.parametrize("pattern", [BAYER, XTRANS])
-def test_defects_are_repaired_and_stars_and_edges_are_not(pattern):
-    sensor, scene = Sensor(1600, pattern), flat(0.01, 144, 144)
-    y, x = np.indices((144, 144))
-    for index in range(9):
-        scene += (0.06 * (index + 1) * np.exp(-((y - 20 - index / 9) ** 2 + (x - 12 - 13 * index) ** 2) / 0.9))[
-            ..., None
-        ]
-    scene[60], scene[100:] = 0.5, 0.4
-    mosaic = mosaic_of(sensor, scene)
-    original = mosaic.samples.copy()
-    spots = (np.array([40, 41, 44, 80, 120, 121]), np.array([20, 41, 62, 83, 50, 91]))
-    mosaic.samples[spots] = (0.9, 0.3, 1, 0.15, 0, 0)
-    assert repair_defects(mosaic, sensor.gain, sensor.read_variance) == 6
-    assert mosaic.samples[spots] == pytest.approx(original[spots], abs=0.03)
-    assert (mosaic.samples != original).sum() <= 6
-
-
-def test_repair_can_be_switched_off(tmp_path):
-    counts = Sensor().expose(flat(0.02))
-    counts[30, 30] = 16000
-    (tmp_path / "a.dng").write_bytes(Sensor().dng(counts))
-    assert open_photo(tmp_path / "a.dng").mosaic.samples[30, 30] < 0.03
-    assert open_photo(tmp_path / "a.dng", repair=False).mosaic.samples[30, 30] > 0.9
+@pytest.mark.parametrize("steps", [1.5, 3, 8])
+def test_the_estimate_sees_through_lossy_compression(steps):
+    sensor = Sensor(12800)
+    samples = mosaic_of(sensor, landscape(480, 600)).samples
+    means = (
+        samples.reshape(120, 2, 2, 150, 2, 2).mean((1, 4), keepdims=True).repeat(2, 1).repeat(2, 4).reshape(480, 600)
+    )
+    # Whatever departs from the mean of four like samples by less than a threshold is dropped.
+    kept = abs(samples - means) > steps / 2 * np.sqrt(sensor.gain * means)
+    assert estimate_noise(Mosaic(np.where(kept, samples, means), BAYER)).gain == pytest.approx(sensor.gain, rel=0.4)
 
 
 def test_calibration_recovers_a_simulated_body(tmp_path, capsys):

@@ -5,7 +5,10 @@ import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    import numpy as np
 
 T = TypeVar("T")
 
@@ -21,8 +24,15 @@ def give_way(niceness: int) -> None:
             os.nice(niceness)
 
 
+def over_parts(items: "np.ndarray", work: "Callable[[np.ndarray], T]", size: int) -> list[T]:
+    """Calls `work` on `size` of the items at a time."""
+    return over_bands(len(items), lambda part: work(items[part]), size)
+
+
 def over_bands(height: int, work: Callable[[slice], T], rows: int = BAND_ROWS) -> list[T]:
     """Calls `work` on each band of rows."""
     bands = [slice(top, min(top + rows, height)) for top in range(0, height, rows)]
+    if len(bands) == 1:
+        return [work(bands[0])]
     with ThreadPoolExecutor(COUNT) as pool:
         return list(pool.map(work, bands))

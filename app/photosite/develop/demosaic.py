@@ -3,7 +3,7 @@
 from photosite.develop.edit import Edit
 from photosite.develop.photo import Photo
 from photosite.learned.engine import engine_for
-from photosite.learned.job import Inference
+from photosite.learned.inference import Inference
 from photosite.learned.manifest import choose_model
 
 

@@ -16,11 +16,11 @@ from photosite.learned.manifest import models_for
 from photosite.noise.model import NoiseModel
 from photosite.noise.sources import find_noise
 from photosite.raw.capture import Decoded, Description
-from photosite.raw.defects import repair_defects
 from photosite.raw.levels import normalise
 from photosite.raw.metadata import Metadata
 from photosite.raw.mosaic import Mosaic
 from photosite.raw.pattern import name_of
+from photosite.raw.repair import steps
 from photosite.rect import Rect
 
 OVERVIEW_SIDE = 400
@@ -43,7 +43,8 @@ class Photo:
         description = decoded.capture.description
         mosaic, masked_variance = normalise(decoded.capture)
         noise, notices = find_noise(mosaic, decoded.metadata, description.noise_profile, masked_variance)
-        repaired = repair_defects(mosaic, noise.gain, noise.read_variance) if repair else None
+        balance = CameraProfile(description.colour).balance
+        repaired = steps.repair(mosaic, noise.gain, noise.read_variance, balance) if repair else None
         if not description.colour.calibrations and mosaic.samples.shape[2:] != (1,):
             notices.append("No colour matrix is known for this camera, so its colours will be dull or off.")
         return Photo(path, decoded.digest, decoded.metadata, description, mosaic, noise, repaired, tuple(notices))

@@ -12,7 +12,8 @@ from photosite.develop.scene import Scene
 from photosite.editor import half_size
 from photosite.editor.messages import Listener, Post, Progress
 from photosite.errors import PhotositeError
-from photosite.learned.job import Inference, Job
+from photosite.learned.inference import Inference
+from photosite.learned.job import Job
 from photosite.rect import Rect
 from photosite.store.cache import Cache
 from photosite.store.preferences import Preferences

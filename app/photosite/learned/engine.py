@@ -11,10 +11,8 @@ from photosite.errors import PhotositeError
 from photosite.learned import runtime
 from photosite.learned.manifest import Model
 from photosite.learned.runtime import CPU, PROVIDERS
-from photosite.learned.tiling import TILE_SIDE, inside_frame
+from photosite.learned.tiling import TILE_SIDE
 from photosite.noise.model import NoiseModel
-from photosite.raw.mosaic import Mosaic
-from photosite.rect import Rect
 
 # The models know white balances in this range, and it serves them only as a hint of what is grey.
 BALANCE_RANGE = (1, 4)
@@ -56,17 +54,17 @@ class Engine:
         raise AssertionError("the CPU is never refused")
 
     def infer(
-        self, mosaic: Mosaic, balance: np.ndarray, noise: NoiseModel, tile: Rect, stop: runtime.RunOptions | None = None
+        self, window: np.ndarray, balance: np.ndarray, noise: NoiseModel, stop: runtime.RunOptions | None = None
     ) -> np.ndarray:
-        """Linear camera RGB with an alpha of 1, as float16, for the part of `tile` that is inside the frame."""
-        inputs = _inputs(mosaic.window(tile.grown(self.model.halo)), balance, noise)
+        """Linear camera RGB with an alpha of 1, as float16, for the middle of a window of the mosaic."""
+        inputs = _inputs(window, balance, noise)
         while True:
             name = CPU
             try:
                 name = self.choose()
                 with contextlib.nullcontext() if name == CPU else self._on_gpu:
                     result = self._ready[name].run(None, inputs, stop)[0][0]
-                return _finite(inside_frame(result, tile, mosaic.frame))
+                return _finite(result)
             except Exception as error:  # ONNX Runtime's exceptions share no base class.
                 if name == CPU or (stop and stop.terminate):
                     raise PhotositeError(f"the model “{self.model.id}” could not run ({error})") from error

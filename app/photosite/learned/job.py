@@ -3,22 +3,16 @@
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
 from photosite import cores
 from photosite.learned import runtime
-from photosite.learned.engine import Engine
-from photosite.learned.tiling import part_in_view, plan_tiles
-from photosite.noise.model import NoiseModel
-from photosite.raw.mosaic import Mosaic
+from photosite.learned.inference import Inference
+from photosite.learned.tiling import part_in_view
 from photosite.rect import Rect
 
-# Raise this when a file would reach the network as other numbers: decoding, levels, repair or tiling. So too
-# when highlights.wgsl changes, since the cache's half-size tiles have been through it.
-PREPROCESSING_VERSION = 2
 # If less of a tile than this is in view, that part is worth computing ahead of it.
 GLIMPSE_SHARE = 0.75
 
@@ -27,25 +21,6 @@ class TileStore(Protocol):
     def has(self, rect: Rect) -> bool: ...
     def read(self, rect: Rect) -> np.ndarray | None: ...
     def write(self, rect: Rect, pixels: np.ndarray) -> None: ...
-
-
-@dataclass(frozen=True, eq=False)
-class Inference:
-    """All that the network's result depends on."""
-
-    engine: Engine
-    mosaic: Mosaic
-    mosaic_id: str
-    balance: np.ndarray
-    noise: NoiseModel
-
-    @property
-    def identity(self) -> str:
-        noise = f"{self.noise.gain:.6g} {self.noise.read_variance:.6g}"
-        return f"{PREPROCESSING_VERSION} {self.mosaic_id} {self.engine.model.digest} {noise} {self.balance.round(4)}"
-
-    def tiles_in(self, area: Rect) -> list[Rect]:
-        return [tile for tile in plan_tiles(self.mosaic, self.engine.model) if tile & area]
 
 
 class Job:
@@ -130,13 +105,13 @@ class Job:
         task = self._inference
         rect = tile & task.mosaic.frame
         if tile in self._glimpses.values():
-            self._on_tile(rect, task.engine.infer(task.mosaic, task.balance, task.noise, tile, self._stop))
+            self._on_tile(rect, task.compute(tile, self._stop))
             return
         cached = self._store.read(rect) if self._store else None
         if cached is not None:
             self._on_tile(rect, cached)
         else:
-            pixels = task.engine.infer(task.mosaic, task.balance, task.noise, tile, self._stop)
+            pixels = task.compute(tile, self._stop)
             self._on_tile(rect, pixels)
             if self._store:
                 self._store.write(rect, pixels)

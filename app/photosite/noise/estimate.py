@@ -5,6 +5,7 @@ because a lens blurs and colours move together. So the variance along the quiete
 (Pyatykh, Hesser and Zheng, 2013). Measured at each brightness, it gives points on the photon transfer curve.
 """
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -15,13 +16,16 @@ from photosite.raw.mosaic import Mosaic
 from photosite.raw.pattern import repeated
 
 SIDE = 8
-MOST_PATCHES = 40_000
+MOST_PATCHES, QUICK_PATCHES = 40_000, 4000
 LEAST_PATCHES = 64
 PATCHES_PER_LEVEL = 2500
 QUIET_COMPONENTS = 4
 # A patch is flat if its loud components hold no more than this times the noise; failing that, the flattest will do.
 FLAT_ENERGY = 1.3
 LEAST_FLAT_SHARE = 0.15
+# Ratios of the variance at one scale to that at the next finer.
+LEAST_COMPRESSION_LOSS, HEAVY_COMPRESSION_LOSS, MOST_GROWTH = 1.3, 10, 2
+LEAST_SIDE_TO_BIN = 96
 FIRST_GUESS = NoiseModel("estimate", 1e-4, 1e-6)
 NOISELESS = NoiseModel("estimate", 1e-7, 1e-10)
 
@@ -34,11 +38,28 @@ class TransferPoint(NamedTuple):
 
 
 def estimate_noise(mosaic: Mosaic, masked_variance: float | None = None, *, quick: bool = False) -> NoiseModel:
-    return fit_transfer_curve(transfer_points(mosaic, MOST_PATCHES // (10 if quick else 1)), masked_variance)
+    """Lossy compression takes the finest noise away and leaves the rest, so coarser scales are consulted too."""
+
+    def at(binning: int, most_patches: int) -> NoiseModel:
+        return fit_transfer_curve(transfer_points(mosaic, most_patches, binning), masked_variance)
+
+    most_patches = QUICK_PATCHES if quick else MOST_PATCHES
+    estimate = at(1, most_patches)
+    if mosaic.pattern is None or min(mosaic.samples.shape) < LEAST_SIDE_TO_BIN * mosaic.period:
+        return estimate
+    level = float(np.median(mosaic.samples[::17, ::17]).clip(0, 0.5))
+    finest, coarser = (each.variance_at(level) for each in (estimate, at(2, QUICK_PATCHES)))
+    if coarser < LEAST_COMPRESSION_LOSS * finest:
+        return estimate
+    # Texture also grows with the scale, but goes on growing, where noise levels off.
+    coarsest = at(4, QUICK_PATCHES).variance_at(level)
+    if coarsest / coarser > min(MOST_GROWTH, (coarser / finest) ** 0.6):
+        return estimate
+    return at(4 if coarser > HEAVY_COMPRESSION_LOSS * finest else 2, most_patches)
 
 
-def transfer_points(mosaic: Mosaic, most_patches: int = MOST_PATCHES) -> list[TransferPoint]:
-    patches = _Patches(mosaic, most_patches)
+def transfer_points(mosaic: Mosaic, most_patches: int = MOST_PATCHES, binning: int = 1) -> list[TransferPoint]:
+    patches = _Patches(mosaic, most_patches, binning)
     if len(patches.means) < LEAST_PATCHES:
         return []
     return patches.measure(fit_transfer_curve(patches.measure(FIRST_GUESS)))
@@ -66,16 +87,32 @@ def fit_transfer_curve(points: list[TransferPoint], masked_variance: float | Non
     return NoiseModel("estimate", float(f"{gain:.4g}"), float(f"{read_variance:.4g}"))
 
 
-class _Patches:
-    """Unclipped squares that share a phase of the pattern, each less its mean colour, darkest first."""
+def _binned(windows: np.ndarray, period: int, binning: int) -> np.ndarray:
+    grid, side = windows.shape[:2], windows.shape[2] // binning
+    for _ in "yx":
+        parts = windows.reshape(*grid, side // period, binning, period, -1)
+        total = reduce(np.add, (parts[:, :, :, part] for part in range(binning)))
+        windows = total.reshape(*grid, side, -1).swapaxes(2, 3)
+    return windows / binning**2
 
-    def __init__(self, mosaic: Mosaic, most_patches: int) -> None:
+
+class _Patches:
+    """Unclipped squares that share a phase of the pattern, each less its mean colour, darkest first.
+
+    With `binning`, each sample is the mean of that many of its kind in each direction.
+    """
+
+    def __init__(self, mosaic: Mosaic, most_patches: int, binning: int) -> None:
         plane = mosaic.samples if mosaic.pattern is not None else mosaic.samples[..., mosaic.samples.shape[2] // 2]
         step = mosaic.period * max(1, round((plane.size / most_patches) ** 0.5 / mosaic.period))
-        windows = sliding_window_view(plane, (SIDE, SIDE))[::step, ::step]
-        self.independence = min(1, step / SIDE) ** 2
-        patches = windows.reshape(-1, SIDE * SIDE)
-        chequer = (np.indices(windows.shape[:2]) * step // 24).sum(0).ravel() % 2 == 0
+        period, periods = mosaic.period, -(-SIDE // mosaic.period)
+        step = -(-step // (period * binning)) * period * binning  # in step with a compressor's blocks
+        windows = sliding_window_view(plane, (periods * period * binning if binning > 1 else SIDE,) * 2)[::step, ::step]
+        self.independence = min(1, step / SIDE / binning) ** 2
+        patches = (_binned(windows, period, binning) if binning > 1 else windows)[..., :SIDE, :SIDE].reshape(
+            -1, SIDE**2
+        )
+        chequer = (np.indices(windows.shape[:2]) * step // (24 * binning)).sum(0).ravel() % 2 == 0
         highest, lowest = patches.max(1), patches.min(1)
         usable = np.flatnonzero((highest < 0.98) & (highest > lowest))
         usable = usable[np.argsort(patches[usable].sum(1))]
@@ -84,7 +121,7 @@ class _Patches:
         colours = np.zeros(SIDE * SIDE, int) if mosaic.pattern is None else repeated(mosaic.pattern, SIDE, SIDE).ravel()
         self.colours = np.eye(colours.max() + 1, dtype=np.float32)[colours]
         self.means = patches @ (self.colours / self.colours.sum(0))
-        self.deviations = patches - self.means @ self.colours.T
+        self.deviations = (patches - self.means @ self.colours.T) * binning
         # Where a camera cuts off at black, the shadows seem quieter than they are.
         self.cut_off = (patches == 0).mean(1) * (lowest.min() == 0)
 

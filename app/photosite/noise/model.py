@@ -1,8 +1,12 @@
 """The noise of a sensor at one ISO."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, TypeVar
 
+if TYPE_CHECKING:
+    import numpy as np
+
+Level = TypeVar("Level", float, "np.ndarray")
 Source = Literal["table", "profile", "estimate"]
 SOURCE_NAMES: dict[Source, str] = {
     "table": "the camera's calibration table",
@@ -19,7 +23,7 @@ class NoiseModel:
     gain: float
     read_variance: float
 
-    def variance_at(self, level: float) -> float:
+    def variance_at(self, level: Level) -> Level:
         return self.gain * level + self.read_variance
 
     def scaled(self, sigma_factor: float) -> "NoiseModel":

@@ -11,6 +11,7 @@ from photosite.rect import Rect
 MOST_MEGAPIXELS = 210
 LONGEST_SIDE = 16384
 SHORTEST_SIDE = 8
+MOST_BAD_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,8 @@ class Capture:
     description: Description
     masked: np.ndarray | None = None
     """Covered columns left of the active area, in phase with it."""
+    bad_sites: np.ndarray | None = None
+    """The photosites that the file declares defective, as indices into the flattened `counts`."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,11 @@ def check_size(width: int, height: int) -> None:
         )
     if min(width, height) < SHORTEST_SIDE:
         raise PhotositeError(f"it claims to be {width} × {height} pixels, and the least is {SHORTEST_SIDE} a side")
+
+
+def marked_sites(marks: np.ndarray) -> np.ndarray | None:
+    """Where a camera marks bad photosites by zero, a black shadow can be zero too, and then the marks mean nothing."""
+    return np.flatnonzero(marks) if np.count_nonzero(marks) < MOST_BAD_SHARE * marks.size else None
 
 
 def masked_columns(buffer: np.ndarray, active: Rect) -> np.ndarray | None:

@@ -8,7 +8,15 @@ import tifffile
 from photosite import cores
 from photosite.errors import PhotositeError
 from photosite.raw import opcodes
-from photosite.raw.capture import Calibration, CameraColour, Capture, Description, check_size, masked_columns
+from photosite.raw.capture import (
+    Calibration,
+    CameraColour,
+    Capture,
+    Description,
+    check_size,
+    marked_sites,
+    masked_columns,
+)
 from photosite.raw.pattern import repeated
 from photosite.rect import Rect
 
@@ -84,6 +92,9 @@ def read(data: bytes) -> Capture:
 
 def _capture(page: tifffile.TiffPage, tags: Tags) -> Capture:
     buffer = _stored_samples(page, tags)
+    stored_opcodes = opcodes.parse(tags.blob("OpcodeList1"))
+    marks = opcodes.declared_defects(stored_opcodes, buffer[..., 0])
+    buffer = _linearised(buffer, stored_opcodes, tags)
     top, left, bottom, right = tags.integers("ActiveArea", 0, 0, *buffer.shape[:2])
     active = Rect.between(left, top, right, bottom) & Rect(0, 0, page.imagewidth, page.imagelength)
     check_size(active.width, active.height)
@@ -109,22 +120,27 @@ def _capture(page: tifffile.TiffPage, tags: Tags) -> Capture:
         opcodes.optics(linear_opcodes, opcodes.parse(tags.blob("OpcodeList3")), whole, pattern),
         _noise_profile(tags),
     )
-    if pattern is not None:
-        counts, black = counts[..., 0], black[..., 0]
-    return Capture(counts, pattern, black, float(white[0]), description, masked)
+    if pattern is None:
+        return Capture(counts, None, black, float(white[0]), description)
+    bad_sites = None if marks is None else marked_sites(marks[active.slices])
+    return Capture(counts[..., 0], pattern, black[..., 0], float(white[0]), description, masked, bad_sites)
 
 
 def _stored_samples(page: tifffile.TiffPage, tags: Tags) -> np.ndarray:
-    """Rows × columns × samples, in order and linearised."""
+    """Rows × columns × samples, in order."""
     planes = page.asarray(squeeze=False, maxworkers=cores.COUNT)[:, 0]
     samples = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
     for axis, fields in enumerate(tags.integers("RowInterleaveFactor", 1) + tags.integers(COLUMN_INTERLEAVE_FACTOR, 1)):
         if fields > 1:
             stored_order = np.argsort(np.arange(samples.shape[axis]) % fields, kind="stable")
             samples = samples.take(np.argsort(stored_order), axis)
+    return samples
+
+
+def _linearised(samples: np.ndarray, stored_opcodes: list[opcodes.Opcode], tags: Tags) -> np.ndarray:
     if samples.dtype.kind == "f":
         return np.nan_to_num(samples.astype(np.float32), nan=0, posinf=65504, neginf=0)
-    opcodes.remap_values(opcodes.parse(tags.blob("OpcodeList1")), samples, table_unit=1)
+    opcodes.remap_values(stored_opcodes, samples, table_unit=1)
     table = tags.numbers("LinearizationTable").astype(np.uint16)
     return table.take(samples, mode="clip") if table.size else samples
 

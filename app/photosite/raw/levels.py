@@ -7,6 +7,7 @@ from photosite.errors import PhotositeError
 from photosite.raw.capture import Capture
 from photosite.raw.mosaic import Mosaic
 from photosite.raw.pattern import repeated
+from photosite.raw.repair.neighbours import fill
 
 PROBED_SAMPLES = 1_000_000
 # As shares of the range from black to white.
@@ -39,7 +40,10 @@ def normalise(capture: Capture) -> tuple[Mosaic, float | None]:
         np.minimum(band, ceiling, out=band)
 
     cores.over_bands(len(counts), convert)
-    return Mosaic(samples, capture.pattern), masked_variance and masked_variance * float(scale) ** 2
+    mosaic = Mosaic(samples, capture.pattern)
+    if capture.bad_sites is not None:
+        fill(mosaic, capture.bad_sites)
+    return mosaic, masked_variance and masked_variance * float(scale) ** 2
 
 
 def _add_periods(first: np.ndarray, second: np.ndarray) -> np.ndarray:

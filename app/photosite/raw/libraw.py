@@ -1,19 +1,30 @@
 """Every maker's own format, through LibRaw."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 import rawpy
 
 from photosite.colorimetry import REC2020, SRGB
 from photosite.errors import PhotositeError
-from photosite.raw.capture import Calibration, CameraColour, Capture, Description, check_size, masked_columns
+from photosite.raw.capture import (
+    Calibration,
+    CameraColour,
+    Capture,
+    Description,
+    check_size,
+    marked_sites,
+    masked_columns,
+)
 from photosite.rect import Rect
 
 ORIENTATION_FROM_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
 # Makers expose so as to keep about half a stop of highlights in hand, and only a DNG says how much.
 TYPICAL_BASELINE_EV = 0.5
 D65_KELVIN = 6504
+# These files, which include some of Leica's, have a zero for each bad photosite.
+PANASONIC_SIGNATURE = b"IIU\0"
 WAY_OUT = "If it is from a new camera, or is a Nikon High Efficiency NEF, convert it to DNG first"
 CUT_SHORT = "it is cut short, damaged or not a raw file"
 
@@ -26,6 +37,8 @@ def read(data: bytes) -> Capture:
         padding = np.random.default_rng(0).bytes(2**20)
         if not np.array_equal(capture.counts, _unpack(data + padding).counts):
             raise PhotositeError(CUT_SHORT)
+    if data.startswith(PANASONIC_SIGNATURE) and capture.pattern is not None:
+        return replace(capture, bad_sites=marked_sites(capture.counts == 0))
     return capture
 
 

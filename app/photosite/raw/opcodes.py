@@ -17,6 +17,8 @@ GRID_POINTS = 129
 class Kind(IntEnum):
     WARP_RECTILINEAR = 1
     FIX_VIGNETTE_RADIAL = 3
+    FIX_BAD_PIXELS_CONSTANT = 4
+    FIX_BAD_PIXELS_LIST = 5
     MAP_TABLE = 7
     MAP_POLYNOMIAL = 8
     GAIN_MAP = 9
@@ -49,6 +51,25 @@ def parse(blob: bytes) -> list[Opcode]:
         position += 16 + size
         found.append(Opcode(kind, blob[position - size : position]))
     return found
+
+
+def declared_defects(opcodes: list[Opcode], stored: np.ndarray) -> np.ndarray | None:
+    """Which of the stored samples are bad, if the opcodes say."""
+    bad = None
+    for kind, parameters in opcodes:
+        if kind == Kind.FIX_BAD_PIXELS_CONSTANT:
+            marked = stored == int.from_bytes(parameters[:4], "big")
+        elif kind == Kind.FIX_BAD_PIXELS_LIST:
+            marked, (_phase, points, _rectangles) = np.zeros(stored.shape, bool), struct.unpack_from(">3I", parameters)
+            numbers = np.frombuffer(parameters, ">u4", offset=12)
+            sites = numbers[: 2 * points].reshape(-1, 2)
+            marked[tuple(sites[(sites < stored.shape).all(1)].T)] = True
+            for top, left, bottom, right in numbers[2 * points :].reshape(-1, 4):
+                marked[top:bottom, left:right] = True
+        else:
+            continue
+        bad = marked if bad is None else bad | marked
+    return bad
 
 
 def remaps_values(opcodes: list[Opcode]) -> bool:
