@@ -74,10 +74,12 @@ def open_photo(path, **options):
     return Photo.of(path, decode(path), **options)
 
 
-def render(gpu, photo, edit=CLASSICAL, *, space=SRGB, long_edge=None, sample="uint8"):
-    """The whole picture. With no space, GrainBlend's camera RGB as floats."""
+def render(gpu, photo, edit=CLASSICAL, *, space=SRGB, long_edge=None, sample="uint8", learned=None):
+    """The whole picture. With no space, GrainBlend's camera RGB as floats. `learned` replaces the network."""
     scene = Scene(gpu, photo, untouched=space is None)
-    if inference := inference_for(photo, edit):
+    if learned is not None:
+        scene.start_learned().put(photo.mosaic.frame, learned)
+    elif inference := inference_for(photo, edit):
         ends = []
         Job(inference, None, scene.start_learned().put, ends.append).join()
         assert ends == [None]
