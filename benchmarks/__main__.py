@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from pkgutil import resolve_name
 
-from photosite.tuning import tune_process
+from photosite.process_settings import set_up_process
 
 SUITES = {
     "single": "command_line",
@@ -21,7 +21,7 @@ SUITES = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)} (default: all)")
-    tune_process()
+    set_up_process()
     for suite in parser.parse_args().suites or SUITES:
         with tempfile.TemporaryDirectory() as scratch:
             os.environ |= {f"XDG_{kind}_HOME": f"{scratch}/{kind}" for kind in ("CACHE", "CONFIG", "DATA")}

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from benchmarks.frames import frame
 from benchmarks.measure import median_seconds, photosite, report, run, seconds
-from photosite.develop.demosaic import inference_for
-from photosite.develop.edit import Edit
-from photosite.develop.photo import Photo
+from photosite.edit.edit import Edit
 from photosite.learned.job import Job
+from photosite.photo.network_input import inference_for
+from photosite.photo.photo import Photo
 from photosite.raw.decode import decode
 from photosite.raw.pattern import XTRANS
 

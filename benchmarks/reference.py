@@ -17,8 +17,8 @@ from benchmarks.command_line import infer
 from benchmarks.frames import frame
 from benchmarks.measure import median_seconds, report, seconds
 from photosite import cores
-from photosite.develop.photo import Photo
 from photosite.learned.runtime import open_session
+from photosite.photo.photo import Photo
 from photosite.raw.decode import decode
 
 WIDTHS = (4, 48, 80, 128, 176)

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.frames import frame
 from benchmarks.measure import median_seconds, photosite, report, run, seconds
-from photosite.ui.application import dress
-from photosite.ui.window import Window
+from photosite.ui.shell.application import apply_theme
+from photosite.ui.shell.window import Window
 
 OPENING_ROUNDS = 5
 SHOW_AND_LEAVE = "window.show(); application.processEvents(); import os; os._exit(0)"
@@ -27,8 +27,8 @@ BARE_CANVAS = (
     "wgpu.gpu.request_adapter_sync().request_device_sync(); window = QWidget(); " + SHOW_AND_LEAVE
 )
 EDITOR = (
-    "from photosite.ui.application import *; application = QApplication([]); dress(application); window = Window(); "
-    + SHOW_AND_LEAVE
+    "from photosite.ui.shell.application import *; application = QApplication([]); apply_theme(application); "
+    "window = Window(); " + SHOW_AND_LEAVE
 )
 
 
@@ -96,7 +96,7 @@ def window(folder: Path) -> None:
         )
         report(f"Launch to window: {name}", f"{launch:.2f} s")
     application = QApplication([])
-    dress(application)
+    apply_theme(application)
     bench, variants = Bench(), itertools.count()
     view = bench.view
 

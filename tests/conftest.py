@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from driver import Editor
 from photosite import folders
-from photosite.develop.gpu import Gpu
-from photosite.ui.application import dress
+from photosite.render.gpu import Gpu
+from photosite.ui.shell.application import apply_theme
 from support import landscape, shoot
 
 settings.register_profile(
@@ -34,7 +34,7 @@ def gpu():
 
 @pytest.fixture
 def launch(qtbot, qapp):
-    dress(qapp)
+    apply_theme(qapp)
     editors = []
     yield lambda: editors.append(Editor(qtbot)) or editors[-1]
     for editor in editors:

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
-from photosite.ui.window import Window
+from photosite.ui.shell.window import Window
 
 LEFT = Qt.MouseButton.LeftButton
 PATIENCE_MS = 30_000

@@ -8,15 +8,15 @@ import pytest
 
 from photosite import cli
 from photosite.colorimetry import SRGB
-from photosite.develop.demosaic import inference_for
-from photosite.develop.edit import Edit
-from photosite.develop.geometry import View
-from photosite.develop.photo import Photo
-from photosite.develop.render import Output, Renderer
-from photosite.develop.scene import Scene
+from photosite.edit.edit import Edit
 from photosite.learned.job import Job
+from photosite.photo.network_input import inference_for
+from photosite.photo.photo import Photo
+from photosite.photo.warp import View
 from photosite.raw.decode import decode
 from photosite.raw.mosaic import Mosaic
+from photosite.render.renderer import Output, Renderer
+from photosite.render.sources import Sources
 from photosite.simulate.sensor import CAMERA_FROM_SRGB, Sensor
 
 REAL_RAWS = Path(__file__).parents[2] / "shared" / "raws"
@@ -76,7 +76,7 @@ def open_photo(path, **options):
 
 def render(gpu, photo, edit=CLASSICAL, *, space=SRGB, long_edge=None, sample="uint8", learned=None):
     """The whole picture. With no space, GrainBlend's camera RGB as floats. `learned` replaces the network."""
-    scene = Scene(gpu, photo, untouched=space is None)
+    scene = Sources(gpu, photo, untouched=space is None)
     if learned is not None:
         scene.start_learned().put(photo.mosaic.frame, learned)
     elif inference := inference_for(photo, edit):

@@ -36,7 +36,7 @@ OPEN_AND_EXPORT = """
 import pathlib, sys
 from PySide6.QtWidgets import QApplication
 from photosite.export.settings import ExportSettings
-from photosite.ui.window import Window
+from photosite.ui.shell.window import Window
 
 application, window, raw = QApplication([]), Window(), pathlib.Path(sys.argv[1])
 window.view.settled.connect(lambda: window.export(ExportSettings(raw.parent)))

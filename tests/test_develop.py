@@ -8,16 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from photosite.colorimetry import D50, D65, SRGB, adaptation, kelvin_from_xy, xy_from_kelvin, xyz_from_xy
-from photosite.develop.colour import WORKING_SPACE, CameraProfile
-from photosite.develop.geometry import View, mirrored, turned
-from photosite.develop.lens import find_lens
-from photosite.develop.render import Output, Renderer
-from photosite.develop.scene import Scene
-from photosite.develop.tone import automatic_light, curve_table
+from photosite.photo.colour import WORKING_SPACE, CameraProfile
+from photosite.photo.lens import find_lens
+from photosite.photo.tone import automatic_light, curve_table
+from photosite.photo.warp import View, mirrored, turned
 from photosite.raw.capture import Calibration, CameraColour
 from photosite.raw.metadata import Metadata
 from photosite.raw.pattern import BAYER, XTRANS
 from photosite.rect import Rect
+from photosite.render.renderer import Output, Renderer
+from photosite.render.sources import Sources
 from photosite.simulate.sensor import BALANCE, COLOUR
 from support import CLASSICAL, camera_rgb, decibels, flat, landscape, opcode_list, open_photo, render, shoot
 
@@ -246,7 +246,7 @@ def test_a_region_equals_that_part_of_the_whole(tmp_path, gpu):
     photo = open_photo(shoot(tmp_path / "a.dng", landscape(300, 1100), 3200))
     edit = CLASSICAL.changed(sharpening=80, shadows=40, colour_smoothing=50, vignetting=30, angle=1)
     region, part = Rect(900, 40, 90, 70), np.empty((70, 90, 3), np.uint8)
-    Renderer(Scene(gpu, photo)).render(edit, View(photo.geometry(edit), 1, region), Output(), part)
+    Renderer(Sources(gpu, photo)).render(edit, View(photo.geometry(edit), 1, region), Output(), part)
     assert abs(render(gpu, photo, edit)[region.slices] - part).max() <= 1
 
 

@@ -13,7 +13,7 @@ import tifffile
 from PIL import ExifTags, Image, ImageCms
 
 from photosite import folders
-from photosite.develop.edit import Edit
+from photosite.edit.edit import Edit
 from photosite.export.settings import ExportSettings
 from photosite.export.writers import Jpeg, icc_profile
 from photosite.learned.engine import Engine

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from photosite.develop.edit import Edit
-from photosite.develop.layers import Layer
+from photosite.edit.edit import Edit
 from photosite.export import exporter
 from photosite.export.settings import ExportSettings
 from photosite.rect import Rect
+from photosite.render.pyramid import Pyramid
 from support import landscape, open_photo, render, shoot
 
 FRAME = Rect(0, 0, 53, 38)
@@ -27,7 +27,7 @@ def read(layer, level, area):
 @settings(max_examples=10, deadline=None, derandomize=True)
 @given(st.integers(13, 40), st.integers(13, 40), st.integers(0, 3), st.randoms())
 def test_tiles_join_whatever_their_size_and_order(gpu, width, height, level, random):
-    whole, tiled = (Layer(gpu, FRAME, {"balance": np.ones(3), "rebuild_highlights": False}) for _ in range(2))
+    whole, tiled = (Pyramid(gpu, FRAME, {"balance": np.ones(3), "rebuild_highlights": False}) for _ in range(2))
     whole.put(FRAME, PIXELS)
     area, tiles = Rect(7, 5, 41, 30), FRAME.tiles(width, height)
     for tile in random.sample(tiles, len(tiles)):
@@ -40,7 +40,7 @@ def test_tiles_join_whatever_their_size_and_order(gpu, width, height, level, ran
 @settings(max_examples=30, deadline=None, derandomize=True)
 @given(st.lists(st.builds(Rect, *[st.integers(0, 12)] * 2, *[st.integers(8, 26)] * 2), max_size=6))
 def test_overlapping_tiles_count_once_and_the_later_shows(gpu, tiles):
-    layer, expected, area = Layer(gpu, FRAME, {}), np.zeros_like(PIXELS), Rect(9, 9, 14, 12)
+    layer, expected, area = Pyramid(gpu, FRAME, {}), np.zeros_like(PIXELS), Rect(9, 9, 14, 12)
     for number, tile in enumerate(tiles, 1):
         expected[tile.slices] = number
         layer.put(tile, expected[tile.slices])

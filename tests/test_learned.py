@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from photosite.develop.demosaic import inference_for
-from photosite.develop.edit import Edit
+from photosite.edit.edit import Edit
 from photosite.errors import PhotositeError
 from photosite.learned.engine import engine_for
 from photosite.learned.inference import Inference
@@ -15,6 +14,7 @@ from photosite.learned.job import Job
 from photosite.learned.manifest import installed_models
 from photosite.learned.tiling import plan_tiles
 from photosite.noise.model import NoiseModel
+from photosite.photo.network_input import inference_for
 from photosite.raw.mosaic import Mosaic
 from photosite.raw.pattern import BAYER, XTRANS, shifted
 from photosite.rect import Rect

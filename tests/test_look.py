@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from photosite.develop.edit import Edit
+from photosite.edit.edit import Edit
 from reference import EDITS, LENS, chart, ideal_result
 from support import open_photo, render, shoot
 

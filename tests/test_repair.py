@@ -5,7 +5,7 @@ import struct
 import numpy as np
 import pytest
 
-from photosite.develop.edit import Edit
+from photosite.edit.edit import Edit
 from photosite.raw.mosaic import Mosaic
 from photosite.raw.pattern import BAYER, XTRANS, repeated, shifted
 from photosite.raw.repair.steps import repair

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from photosite.develop.controls import Slider, Switch
-from photosite.develop.edit import CONTROLS, Edit
+from photosite.edit.controls import Slider, Switch
+from photosite.edit.edit import CONTROLS, Edit
 from photosite.errors import PhotositeError
 from photosite.rect import Rect
 from photosite.store.cache import Cache

@@ -13,21 +13,21 @@ from photosite import folders
 from photosite.learned.manifest import installed_models
 from photosite.learned.runtime import open_session
 from support import decibels, flat, landscape, photosite, shoot
-from training import photos
-from training import train as loop
-from training.calibration import calibrate, round_weights
-from training.checkpoint import Checkpoint
-from training.crops import load_crops
-from training.export import INPUTS, export, halo, to_onnx
-from training.layers import Conv
-from training.loss import picture_loss
-from training.network import Architecture, Network
-from training.own_raws import add_raws
-from training.pairs import Pair, training_batch, validation_pair
-from training.photos import gather, listed_photos
-from training.recipes import RECIPES, Recipe
-from training.trials import TRIALS
-from training.tripod import tripod_scores
+from training.data import photos
+from training.data.crops import load_crops
+from training.data.own_raws import add_raws
+from training.data.pairs import Pair, training_batch, validation_pair
+from training.data.photos import gather, listed_photos
+from training.evaluation.tripod import tripod_scores
+from training.network.layers import Conv
+from training.network.network import Architecture, Network
+from training.runs import train as loop
+from training.runs.checkpoint import Checkpoint
+from training.runs.export import INPUTS, export, halo, to_onnx
+from training.runs.loss import picture_loss
+from training.runs.quantisation import calibrate, round_weights
+from training.runs.recipes import RECIPES, Recipe
+from training.runs.trials import TRIALS
 
 WEIGHTS = Path(__file__).parents[1] / "training" / "weights"
 CROP = (landscape(160, 160) ** 0.45 * 255).astype(np.uint8)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QColorSpace, QWheelEvent
 from PySide6.QtWidgets import QApplication, QScrollBar, QWidget
 
 from driver import LEFT
-from photosite.develop.edit import Edit
+from photosite.edit.edit import Edit
 from photosite.store.preferences import Preferences
 from photosite.store.sidecar import update_sidecar
 from support import flat, landscape, shoot

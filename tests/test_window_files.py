@@ -6,7 +6,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QMessageBox
 
 from driver import LEFT
-from photosite.develop.edit import Edit
+from photosite.edit.edit import Edit
 from photosite.export.settings import ExportSettings
 from photosite.store.cache import Cache
 from photosite.store.sidecar import read_sidecar, sidecar_path, update_sidecar

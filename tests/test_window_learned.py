@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from photosite.develop.layers import Layer
-from photosite.editor import easel
 from photosite.learned.engine import Engine
+from photosite.preview import photo_preview
+from photosite.render.pyramid import Pyramid
 from photosite.store.cache import Cache
 from photosite.store.sidecar import read_sidecar, sidecar_path, update_sidecar
 from support import flat, landscape, shoot
@@ -33,7 +33,7 @@ def test_open_swap_in_drag_strength_and_reopen(launch, raw, monkeypatch):
     editor.window.close()
 
     editor, learned = launch(), []
-    monkeypatch.setattr(easel, "CACHE_PATIENCE_S", 60)
+    monkeypatch.setattr(photo_preview, "CACHE_PATIENCE_S", 60)
     editor.view.shown.connect(lambda: learned.append(editor.view.frame.learned))
     assert np.array_equal(editor.open(raw), grainy)
     assert all(learned)
@@ -55,7 +55,7 @@ def test_a_fitted_view_reopens_from_the_half_size_tiles_alone(launch, tmp_path, 
     editor, frames = launch(), []
     editor.view.shown.connect(lambda: frames.append(editor.view.frame))
     with monkeypatch.context() as patch:
-        patch.setattr(Layer, "put", lambda *_: None)
+        patch.setattr(Pyramid, "put", lambda *_: None)
         assert np.array_equal(editor.open(raw), clean)
     assert all(frame.learned for frame in frames)
     editor.view.change("Noise level", {"noise_level": 30})

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import torch
 
-from training.checkpoint import Checkpoint
-from training.crops import build_store, load_crops
-from training.evaluate import decibels, similarity, validate
-from training.export import export
-from training.network import Network
-from training.own_raws import add_raws
-from training.photos import gather
-from training.recipes import RECIPES
-from training.train import train
-from training.trials import TRIALS, run_trials
-from training.tripod import print_tripod_scores
+from training.data.crops import build_store, load_crops
+from training.data.own_raws import add_raws
+from training.data.photos import gather
+from training.evaluation.held_out import decibels, similarity, validate
+from training.evaluation.tripod import print_tripod_scores
+from training.network.network import Network
+from training.runs.checkpoint import Checkpoint
+from training.runs.export import export
+from training.runs.recipes import RECIPES
+from training.runs.train import train
+from training.runs.trials import TRIALS, run_trials
 
 
 def parse_arguments() -> argparse.Namespace:

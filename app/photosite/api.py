@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from photosite.develop.edit import CONTROLS, Edit, format_values, parse_values
-from photosite.develop.gpu import Gpu
-from photosite.develop.photo import Photo
+from photosite.edit.edit import CONTROLS, Edit, format_values, parse_values
 from photosite.errors import PhotositeError, explain
 from photosite.export.exporter import Exporter
 from photosite.export.opening import open_edited
 from photosite.export.settings import SPACES, ExportSettings
+from photosite.photo.photo import Photo
 from photosite.raw.decode import decode
+from photosite.render.gpu import Gpu
 
 _gpu = cache(Gpu)
 

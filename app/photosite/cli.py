@@ -13,7 +13,7 @@ from pathlib import Path
 
 from photosite import __version__
 from photosite.errors import PhotositeError, explain
-from photosite.tuning import tune_process
+from photosite.process_settings import set_up_process
 
 COMMANDS = {
     "export": "develop raws to JPEG, TIFF or DNG, with no display",
@@ -48,7 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def start() -> int:
     """The installed command."""
-    tune_process()
+    set_up_process()
     # A file's name need not be in the terminal's encoding, and a log should show each line as it happens.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)

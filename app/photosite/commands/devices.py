@@ -1,10 +1,10 @@
 import argparse
 
-from photosite.develop.edit import Edit
-from photosite.develop.gpu import Gpu
+from photosite.edit.edit import Edit
 from photosite.learned.engine import engine_for
 from photosite.learned.manifest import installed_models
 from photosite.learned.runtime import PROVIDERS
+from photosite.render.gpu import Gpu
 from photosite.store.preferences import Preferences
 
 

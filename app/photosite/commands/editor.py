@@ -14,6 +14,6 @@ def run(options: argparse.Namespace) -> int:
     # Qt would abort with a core dump.
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & set(os.environ):
         raise PhotositeError("the editor needs a display; `photosite export` does not")
-    from photosite.ui.application import run_editor
+    from photosite.ui.shell.application import run_editor
 
     return run_editor(options.paths)

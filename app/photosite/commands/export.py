@@ -6,8 +6,8 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from photosite.develop.controls import Number, Switch
-from photosite.develop.edit import CONTROLS
+from photosite.edit.controls import Number, Switch
+from photosite.edit.edit import CONTROLS
 from photosite.errors import PhotositeError
 from photosite.export.batch import Batch, Outcome
 from photosite.export.settings import NAME_FIELDS, SPACES, SUFFIXES, ExportSettings, check_template

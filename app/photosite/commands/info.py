@@ -5,10 +5,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from photosite.develop.edit import Edit
-from photosite.develop.photo import Photo
+from photosite.edit.edit import Edit
 from photosite.errors import PhotositeError, explain
 from photosite.noise.model import SOURCE_NAMES
+from photosite.photo.photo import Photo
 from photosite.raw.isolation import Decoder
 from photosite.raw.pattern import name_of
 

@@ -92,8 +92,8 @@ class Batch:
             )
             upcoming = deque(islice(reads, ahead))
             # Imported here, so that the graphics stack loads while the first file is being decoded.
-            from photosite.develop.gpu import Gpu
             from photosite.export.exporter import CancelledError, Exporter
+            from photosite.render.gpu import Gpu
 
             exporter = Exporter(Gpu(), self.settings, self.cancelled, self.niceness)
             writing: Future[None] | None = None

@@ -10,18 +10,18 @@ from functools import partial
 import numpy as np
 
 from photosite.colorimetry import OUTPUT_SPACES
-from photosite.develop.demosaic import inference_for
-from photosite.develop.edit import Edit
-from photosite.develop.geometry import Geometry, View
-from photosite.develop.gpu import Gpu
-from photosite.develop.photo import Photo
-from photosite.develop.render import Output, Renderer
-from photosite.develop.scene import Scene
+from photosite.edit.edit import Edit
 from photosite.export import writers
 from photosite.export.settings import ExportSettings
 from photosite.learned.job import Job
+from photosite.photo.network_input import inference_for
+from photosite.photo.photo import Photo
+from photosite.photo.warp import View, Warp
 from photosite.raw.exif import with_exif
 from photosite.rect import Rect
+from photosite.render.gpu import Gpu
+from photosite.render.renderer import Output, Renderer
+from photosite.render.sources import Sources
 from photosite.store.cache import Cache
 from photosite.store.preferences import Preferences
 from photosite.store.sidecar import Sidecar
@@ -69,7 +69,7 @@ class Exporter:
 
     def camera_rgb(self, photo: Photo, edit: Edit, on_progress: OnProgress) -> np.ndarray:
         pixels = np.empty((*photo.mosaic.samples.shape[:2], 3), np.float32)
-        for rect, rgb in self._sensor_parts(Renderer(Scene(self._gpu, photo, untouched=True)), edit, on_progress):
+        for rect, rgb in self._sensor_parts(Renderer(Sources(self._gpu, photo, untouched=True)), edit, on_progress):
             pixels[rect.slices] = rgb
         return pixels
 
@@ -89,12 +89,12 @@ class Exporter:
         return file.finish
 
     def _linear_dng(self, photo: Photo, edit: Edit, on_progress: OnProgress) -> partial[bytes]:
-        renderer = Renderer(Scene(self._gpu, photo, untouched=True))
+        renderer = Renderer(Sources(self._gpu, photo, untouched=True))
         counts = np.empty((*photo.mosaic.samples.shape[:2], 3), np.uint16)
         for rect, rgb in self._sensor_parts(renderer, edit, on_progress):
             counts[rect.slices] = writers.dng_counts(photo, rgb, rect)
         # A DNG's preview lies as the sensor does, and its reader turns it.
-        small = View.whole(Geometry.of(photo.description.crop, 1, Edit()), DNG_PREVIEW_SIDE)
+        small = View.whole(Warp.of(photo.description.crop, 1, Edit()), DNG_PREVIEW_SIDE)
         preview = np.empty((small.region.height, small.region.width, 3), np.uint8)
         renderer.render(Edit(learned=edit.learned), small, Output(), preview)
         return partial(writers.linear_dng, photo, counts, preview)
@@ -103,7 +103,7 @@ class Exporter:
         self, photo: Photo, edit: Edit, on_progress: OnProgress
     ) -> tuple[Rect, Iterator[tuple[Rect, Callable[[np.ndarray], None]]]]:
         """The picture's size, and its parts, each with the call that fills an array with it."""
-        renderer, view = Renderer(Scene(self._gpu, photo)), View.whole(photo.geometry(edit), self._settings.long_edge)
+        renderer, view = Renderer(Sources(self._gpu, photo)), View.whole(photo.geometry(edit), self._settings.long_edge)
         output, parts = (
             Output(OUTPUT_SPACES[self._settings.space]),
             self._ready_parts(renderer, edit, view, on_progress),
@@ -113,7 +113,7 @@ class Exporter:
     def _sensor_parts(
         self, renderer: Renderer, edit: Edit, on_progress: OnProgress
     ) -> Iterator[tuple[Rect, np.ndarray]]:
-        edit, view = edit.changed(angle=0), View.whole(Geometry.of(renderer.scene.photo.mosaic.frame, 1, Edit()))
+        edit, view = edit.changed(angle=0), View.whole(Warp.of(renderer.scene.photo.mosaic.frame, 1, Edit()))
         for part in self._ready_parts(renderer, edit, view, on_progress):
             rgb = np.empty((part.region.height, part.region.width, 3), np.float32)
             renderer.render(edit, part, Output(None), rgb)
@@ -137,7 +137,7 @@ class Exporter:
                     on_progress(1 - len(waiting) / len(parts))
         assert not waiting
 
-    def _arrivals(self, scene: Scene, edit: Edit, needed: Rect) -> Generator[Rect, None, None]:
+    def _arrivals(self, scene: Sources, edit: Edit, needed: Rect) -> Generator[Rect, None, None]:
         """Runs the network, and yields each tile that it adds to the scene; or all at once, if it is off."""
         inference = inference_for(scene.photo, edit, self._device)
         if inference is None:

@@ -9,7 +9,7 @@ from photosite.store.document import Document
 from photosite.store.sidecar import Sidecar
 
 if TYPE_CHECKING:
-    from photosite.develop.photo import Photo
+    from photosite.photo.photo import Photo
     from photosite.raw.capture import Decoded
 
 
@@ -20,6 +20,6 @@ def open_edited(
     sidecar = sidecar or Document(raw).checked()
     sidecar = replace(sidecar, edit=sidecar.edit.changed(**overrides))
     decoded = decode(raw)
-    from photosite.develop.photo import Photo  # only now, so that the decoder is set to work first
+    from photosite.photo.photo import Photo  # only now, so that the decoder is set to work first
 
     return Photo.of(raw, decoded, repair=sidecar.edit.repair), sidecar

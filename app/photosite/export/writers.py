@@ -9,8 +9,8 @@ import tifffile
 from PIL import Image
 
 from photosite import cores, folders
-from photosite.develop.lens import resample_grid
-from photosite.develop.photo import Photo
+from photosite.photo.lens import resample_grid
+from photosite.photo.photo import Photo
 from photosite.raw import dng_writer
 from photosite.raw.capture import Description
 from photosite.rect import Rect

@@ -14,7 +14,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from photosite.errors import PhotositeError
-from photosite.tuning import tune_decoder
+from photosite.process_settings import set_up_decoder
 
 if TYPE_CHECKING:
     from photosite.raw.capture import Decoded
@@ -72,7 +72,7 @@ def _serve(channel: socket.socket) -> None:
     """Until the other end closes, as it also does when its process is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # LibRaw prints what it also raises.
-    tune_decoder()
+    set_up_decoder()
     resolve_name(DECODE)
     gc.freeze()
     while True:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from photosite import folders
-from photosite.develop.edit import Edit, format_values, parse_values
+from photosite.edit.edit import Edit, format_values, parse_values
 from photosite.errors import PhotositeError
 from photosite.store.atomic import write_atomically
 from photosite.store.sidecar import Sidecar, read_sidecar, sidecar_path, update_sidecar

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from photosite import folders
-from photosite.develop.edit import format_values, parse_values
+from photosite.edit.edit import format_values, parse_values
 from photosite.errors import PhotositeError
 from photosite.store.atomic import write_atomically
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from lxml import etree
 
-from photosite.develop.edit import CONTROLS, Edit
+from photosite.edit.edit import CONTROLS, Edit
 from photosite.errors import PhotositeError
 from photosite.store.atomic import write_atomically
 

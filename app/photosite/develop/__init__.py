@@ -1,1 +1,0 @@
-"""From a Mosaic and an Edit to pixels."""

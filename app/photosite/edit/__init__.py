@@ -1,0 +1,1 @@
+"""What the photographer has asked for, as plain data."""

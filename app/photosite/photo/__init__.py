@@ -1,0 +1,1 @@
+"""An opened photo: its mosaic, camera profile, lens and Warp."""

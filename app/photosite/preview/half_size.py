@@ -1,0 +1,50 @@
+"""The network's result at half size in the cache. A fitted view needs no more, and it is a quarter as much to load."""
+
+import numpy as np
+
+from photosite import cores
+from photosite.rect import Rect
+from photosite.render.gpu import Texture
+from photosite.render.pyramid import Pyramid
+from photosite.render.sources import Sources
+from photosite.store.cache import Entry
+
+BAND_ROWS = 128
+
+
+def recall(scene: Sources, entry: Entry) -> Pyramid | None:
+    """A layer that starts at level 1, if the entry has all of it."""
+    frame = scene.photo.mosaic.frame
+    half = frame.halved(1)
+
+    def load(rows: slice) -> tuple[Rect, Texture] | None:
+        band = _band(half, rows)
+        pixels = entry.halved.read(band)
+        return None if pixels is None else (band, scene.gpu.texture_of(pixels))
+
+    bands = cores.over_bands(half.height, load, BAND_ROWS)
+    if not all(bands):
+        return None
+    layer = Pyramid(scene.gpu, frame, scene.highlights)
+    layer.put_halved(scene.gpu.joined(dict(filter(None, bands)), half))
+    return layer
+
+
+def keep(layer: Pyramid, entry: Entry) -> None:
+    """Stores what the entry lacks of a complete layer."""
+    half = layer.frame.halved(1)
+    if all(entry.halved.has(band) for band in half.tiles(half.width, BAND_ROWS)):
+        return
+    whole = {half: layer.source(1, layer.frame)[0]}
+
+    def store(rows: slice) -> None:
+        band = _band(half, rows)
+        pixels = np.empty((band.height, band.width, 4), np.float16)
+        layer.gpu.download(layer.gpu.joined(whole, band), pixels)
+        entry.halved.write(band, pixels)
+
+    cores.over_bands(half.height, store, BAND_ROWS)
+
+
+def _band(half: Rect, rows: slice) -> Rect:
+    return Rect.between(0, rows.start, half.width, rows.stop)

@@ -1,0 +1,65 @@
+"""What passes between the window and the darkroom."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from photosite.colorimetry import SRGB, RgbSpace
+from photosite.edit.edit import Edit
+from photosite.photo.warp import View
+
+if TYPE_CHECKING:
+    from photosite.photo.photo import Photo
+
+
+Task = Callable[[], None]
+Post = Callable[[Task], None]
+"""Brings a task over to the darkroom's thread."""
+
+
+@dataclass(frozen=True)
+class Request:
+    photo: "Photo"
+    edit: Edit
+    view: View
+    before: bool = False
+    after: bool = True
+    warn_of_clipping: bool = False
+    space: RgbSpace = SRGB
+
+
+@dataclass(frozen=True)
+class Frame:
+    """RGBX pixels for `view`."""
+
+    request: Request
+    view: View
+    before: np.ndarray | None
+    after: np.ndarray | None
+    learned: bool = False
+    """Whether the network's result fills the view."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far the network is with a photo."""
+
+    photo: "Photo"
+    done: int = 0
+    total: int = 0
+    computed: int = 0
+    device: str = ""
+    problem: str = ""
+
+    @property
+    def running(self) -> bool:
+        return self.done < self.total and not self.problem
+
+
+class Listener(Protocol):
+    def frame_ready(self, frame: Frame) -> None: ...
+    def miniature_ready(self, frame: Frame) -> None: ...
+    def progressed(self, progress: Progress) -> None: ...
+    def failed(self, message: str) -> None: ...

@@ -1,0 +1,144 @@
+"""One photo in the darkroom: decides what to draw next, and when the network should run."""
+
+import math
+import time
+
+import numpy as np
+
+from photosite.edit.edit import CROP, Edit
+from photosite.photo.photo import Photo
+from photosite.photo.warp import View
+from photosite.preview.learned_preview import LearnedPreview
+from photosite.preview.messages import Frame, Listener, Post, Request
+from photosite.rect import Rect
+from photosite.render.gpu import Gpu
+from photosite.render.renderer import Output, Renderer
+from photosite.render.sources import Sources
+
+MINIATURE_SIDE = 480
+MINIATURE_REDRAW_S = 0.3
+# Each redraw takes time from the network, so arriving tiles are shown in groups.
+TILE_REDRAW_S = 0.25
+# Lets a drag of Noise level come to rest before the network starts over.
+RESTART_DELAY_S = 0.2
+CACHE_PATIENCE_S = 0.3
+MOST_AWAITED = 27e6  # pixels
+SLOW_FRAME_S = 1 / 30
+REST_S = 0.15
+
+
+class PhotoPreview:
+    """Used on the darkroom's thread only."""
+
+    def __init__(self, gpu: Gpu, photo: Photo, listener: Listener, post: Post) -> None:
+        self.photo, self._listener = photo, listener
+        self._scene = scene = Sources(gpu, photo)
+        self._before, self._after, self._draft, self._miniature = (Renderer(scene) for _ in range(4))
+        self._network = LearnedPreview(scene, listener, post)
+        self._network_settings: object = None
+        self._due: dict[str, float] = {}
+        self._drawn: Request | None = None
+        self._drawn_at, self._frame_s, self._drawn_learned = 0.0, 0.0, False
+        self._drawn_progress = self._network.progress
+        self._miniature_of: object = None
+        self._cache_awaited_until: float | None = None
+
+    def close(self) -> None:
+        self._network.stop()
+
+    def advance(self, request: Request) -> float | None:
+        """Does what is due, and returns how soon more will be."""
+        self._plan_network(request.edit)
+        in_view = self._after.sensor_area(request.edit, request.view)
+        if self._drawn is None and (patience_s := self._first_frame_delay(request, in_view)):
+            return patience_s
+        if self._network.progress != self._drawn_progress:
+            self._schedule("frame", TILE_REDRAW_S if self._network.progress.running else 0)
+        if self._is_due("frame") or request is not self._drawn or self._drawn_learned != self._is_learned(request):
+            self._draw(request)
+        self._network.look_at(in_view)
+        self._start_network_if_due(request.edit, in_view)
+        running = self._network.progress.running
+        if self._miniature_of != (request.edit, request.space, running):
+            # Zoomed in, the miniature needs a pass over the whole frame, which should not hold up the tiles in view.
+            awaited = running and not self._drawn_learned and request.view.level == 0
+            self._schedule("miniature", MINIATURE_REDRAW_S * (3 if awaited else 1))
+        if self._is_due("miniature"):
+            self._draw_miniature(request)
+        self._network.keep_half_size()
+        return max(0, min(self._due.values()) - time.monotonic()) if self._due else None
+
+    def _first_frame_delay(self, request: Request, in_view: Rect) -> float:
+        """The cache is about as quick as the classical demosaic, so the first frame waits for it and shows no noise."""
+        if self._cache_awaited_until is None:
+            recalled = request.view.level > 0 and self._network.recall_half_size(request.edit)
+            awaited = not recalled and in_view.area < MOST_AWAITED and self._network.is_cached(request.edit, in_view)
+            self._cache_awaited_until = time.monotonic() + CACHE_PATIENCE_S * awaited
+            if awaited or request.view.level == 0:
+                self._start_network_if_due(request.edit, in_view)
+        arriving = self._network.progress.running and not self._is_learned(request)
+        return max(0, self._cache_awaited_until - time.monotonic()) * arriving
+
+    def _start_network_if_due(self, edit: Edit, in_view: Rect) -> None:
+        if self._is_due("network"):
+            self._network.start(edit, in_view)
+            self._listener.progressed(self._network.progress)
+            self._schedule("frame", TILE_REDRAW_S if self._network.progress.running else 0)
+
+    def _schedule(self, name: str, delay_s: float) -> None:
+        self._due[name] = min(self._due.get(name, math.inf), time.monotonic() + delay_s)
+
+    def _is_due(self, name: str) -> bool:
+        due = self._due.get(name, math.inf) <= time.monotonic()
+        if due:
+            del self._due[name]
+        return due
+
+    def _plan_network(self, edit: Edit) -> None:
+        settings = (edit.learned, edit.model, edit.noise_level)
+        if settings != self._network_settings:
+            if self._network.progress.running:
+                self._network.stop()
+            dragged = bool(self._drawn and self._drawn.edit.noise_level != edit.noise_level)
+            self._network_settings, self._due["network"] = settings, time.monotonic() + RESTART_DELAY_S * dragged
+
+    def _draw(self, request: Request) -> None:
+        """While a slider moves, a slow device draws drafts; the full frame follows when it rests."""
+        start, last, edit = time.monotonic(), self._drawn, request.edit
+        same_view = last is not None and last.view == request.view
+        moving = same_view and last is not request and start < self._drawn_at + REST_S
+        drafting = moving and self._frame_s > SLOW_FRAME_S
+        view = request.view.draft() if drafting else request.view
+        output = Output(request.space, request.warn_of_clipping)
+        self._drawn, self._drawn_progress = request, self._network.progress
+        self._due.pop("frame", None)
+
+        untouched = Edit(learned=False, lens_correction=edit.lens_correction, **edit.of_groups({CROP}))
+        before = _pixels(self._before, untouched, view, output) if request.before else None
+        after = _pixels(self._draft if drafting else self._after, edit, view, output) if request.after else None
+        self._drawn_at, self._drawn_learned = time.monotonic(), self._is_learned(request)
+        if drafting:
+            self._schedule("frame", REST_S)
+            self._network.rest_until(self._drawn_at + REST_S)
+            if self._miniature_of is None:  # The first one takes a pass over the whole frame.
+                self._due["miniature"] = self._drawn_at + MINIATURE_REDRAW_S
+        elif same_view:
+            self._frame_s = self._drawn_at - start
+        self._listener.frame_ready(Frame(request, view, before, after, self._drawn_learned))
+        self._listener.progressed(self._drawn_progress)
+
+    def _is_learned(self, request: Request) -> bool:
+        layer = self._scene.learned_at(request.view.level) if request.edit.learned else None
+        return bool(layer and layer.covers(self._after.sensor_area(request.edit, request.view)))
+
+    def _draw_miniature(self, request: Request) -> None:
+        self._miniature_of = (request.edit, request.space, self._network.progress.running)
+        view = View.whole(request.view.geometry, MINIATURE_SIDE)
+        pixels = _pixels(self._miniature, request.edit, view, Output(request.space))
+        self._listener.miniature_ready(Frame(request, view, None, pixels))
+
+
+def _pixels(renderer: Renderer, edit: Edit, view: View, output: Output) -> np.ndarray:
+    pixels = np.empty((view.region.height, view.region.width, 4), np.uint8)
+    renderer.render(edit, view, output, pixels)
+    return pixels

@@ -1,0 +1,31 @@
+"""Settings of the interpreter and the allocator, for processes that are Photosite's own."""
+
+import ctypes
+import gc
+import os
+import sys
+
+M_TOP_PAD, M_MMAP_THRESHOLD, M_MMAP_MAX = -2, -3, -4
+
+
+def set_up_process() -> None:
+    """Must come before NumPy is imported."""
+    gc.set_threshold(50_000)  # Imports make many objects and no garbage.
+    # Photosite shares its work among threads itself, and idle BLAS threads would spin on the same cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Each frame-sized array is written once, and a virtual machine takes longer to supply huge pages than they save.
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
+    # Every tile needs buffers of a few megabytes, which glibc would fetch from the kernel, zeroed, each time.
+    _tell_glibc({M_MMAP_THRESHOLD: 32 * 2**20, M_TOP_PAD: 64 * 2**20})
+
+
+def set_up_decoder() -> None:
+    """It frees everything after each file, so even the largest buffers can stay for the next without fragmenting."""
+    set_up_process()
+    _tell_glibc({M_MMAP_MAX: 0, M_TOP_PAD: 128 * 2**20})
+
+
+def _tell_glibc(settings: dict[int, int]) -> None:
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        for setting in settings.items():
+            mallopt(*setting)

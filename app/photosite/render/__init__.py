@@ -1,0 +1,1 @@
+"""The graphics device, and the stages from a demosaic to finished pixels."""

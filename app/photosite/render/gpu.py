@@ -1,0 +1,188 @@
+"""Runs WGSL passes. A pass is a file in gpu_shaders/ with a function `shade(position) -> vec4f`.
+
+Its textures and uniforms are declared nowhere but in the call that runs it: their names and types become WGSL.
+A bool or an int becomes a constant in capitals, so that what is switched off costs nothing.
+"""
+
+import os
+import re
+import threading
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, TypeAlias
+
+import numpy as np
+import wgpu
+
+from photosite import folders
+from photosite.errors import PhotositeError
+from photosite.photo.colour import LUMINANCE
+from photosite.rect import Rect
+from photosite.render.cffi_lookups import shorten_type_lookups
+
+Texture: TypeAlias = wgpu.GPUTexture
+Values = Mapping[str, Any]
+"""Numbers, vectors and 3×3 matrices by name."""
+
+WGSL_TYPES = {(): "f32", (2,): "vec2f", (3,): "vec3f", (4,): "vec4f", (3, 3): "mat3x3f"}
+USAGE = "TEXTURE_BINDING|RENDER_ATTACHMENT|COPY_SRC|COPY_DST"
+ROW_ALIGNMENT = 256
+ENTRY_POINTS = """
+@vertex fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
+    return vec4f(f32(corner & 1u) * 4.0 - 1.0, f32(corner >> 1u) * 4.0 - 1.0, 0.0, 1.0);
+}
+@fragment fn paint(@builtin(position) position: vec4f) -> @location(0) %s
+"""
+PAINT_FLOATS = "vec4f { return shade(position.xy); }"
+PAINT_INTEGERS = "vec4u { return vec4u(saturate(shade(position.xy)) * 65535.0 + 0.5); }"
+
+
+@cache
+def shader_source(name: str) -> str:
+    text = (folders.bundled("gpu_shaders") / f"{name}.wgsl").read_text(encoding="utf-8")
+    return re.sub(r"^#include (\w+)$", lambda include: shader_source(include[1]), text, flags=re.MULTILINE)
+
+
+class Gpu:
+    """A graphics adapter, or Mesa's software one. Any thread may call it."""
+
+    def __init__(self) -> None:
+        if "XDG_RUNTIME_DIR" not in os.environ:
+            # With no desktop, Mesa's device chooser has nothing to choose by, and complains.
+            os.environ.setdefault("NODEVICE_SELECT", "1")
+        shorten_type_lookups()
+        try:
+            adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")
+            self._device = adapter.request_device_sync()
+        except (RuntimeError, wgpu.GPUError) as error:
+            raise PhotositeError(
+                "no graphics driver was found. On Linux, install Mesa's Vulkan drivers (mesa-vulkan-drivers), "
+                "which need no graphics card"
+            ) from error
+        self.name = f"{adapter.info['device']} ({adapter.info['backend_type']})"
+        self.is_software = adapter.info["adapter_type"] == "CPU"
+        self._sampler = self._device.create_sampler(min_filter="linear", mag_filter="linear")
+        self._pipelines: dict[tuple[str, ...], wgpu.GPURenderPipeline] = {}
+        self._lock = threading.RLock()
+
+    def texture(self, width: int, height: int, texel: str = "rgba16float") -> Texture:
+        with self._lock:
+            return self._device.create_texture(size=(width, height, 1), format=texel, usage=USAGE)
+
+    def texture_of(self, pixels: np.ndarray) -> Texture:
+        """One channel stays float32; several become float16 RGBA, with ones for those that are missing."""
+        height, width = pixels.shape[:2]
+        texture = self.texture(width, height, "r32float" if pixels.ndim == 2 else "rgba16float")
+        if pixels.ndim == 3 and pixels.shape[2] < 4:
+            pixels = np.concatenate([pixels, np.ones_like(pixels, shape=(*pixels.shape[:2], 4 - pixels.shape[2]))], 2)
+        pixels = np.ascontiguousarray(pixels, np.float32 if pixels.ndim == 2 else np.float16)
+        with self._lock:
+            self._device.queue.write_texture(
+                {"texture": texture}, pixels, {"bytes_per_row": pixels[0].nbytes}, texture.size
+            )
+            self._device.queue.submit([])  # or the staging copies would pile up
+        return texture
+
+    def joined(self, tiles: Mapping[Rect, Texture], area: Rect) -> Texture:
+        """What the tiles hold of `area`, with zeros between them."""
+        with self._lock:
+            whole, encoder = self.texture(area.width, area.height), self._device.create_command_encoder()
+            for tile, texture in tiles.items():
+                if part := tile & area:
+                    encoder.copy_texture_to_texture(
+                        {"texture": texture, "origin": (part.left - tile.left, part.top - tile.top, 0)},
+                        {"texture": whole, "origin": (part.left - area.left, part.top - area.top, 0)},
+                        (part.width, part.height, 1),
+                    )
+            self._device.queue.submit([encoder.finish()])
+        return whole
+
+    def download(self, texture: Texture, into: np.ndarray) -> None:
+        """Fills `into`, of the texture's size and sample type, with its first channels."""
+        width, height, _ = texture.size
+        row_bytes = -(-width * 4 * into.itemsize // ROW_ALIGNMENT) * ROW_ALIGNMENT
+        with self._lock:
+            buffer = self._device.create_buffer(size=row_bytes * height, usage="COPY_DST|MAP_READ")
+            encoder = self._device.create_command_encoder()
+            encoder.copy_texture_to_buffer(
+                {"texture": texture}, {"buffer": buffer, "bytes_per_row": row_bytes}, texture.size
+            )
+            self._device.queue.submit([encoder.finish()])
+            buffer.map_sync("READ")
+            rows = np.frombuffer(buffer.read_mapped(copy=False), into.dtype).reshape(height, -1, 4)
+            into[...] = rows[:, :width, : into.shape[2]]
+            buffer.destroy()
+
+    def finish(self) -> None:
+        """Waits for all that has been asked, which also frees the textures that it held."""
+        with self._lock:
+            self._device.queue.on_submitted_work_done_sync()
+
+    def run(
+        self, name: str, target: Texture, textures: Mapping[str, Texture], values: Values, region: Rect | None = None
+    ) -> None:
+        constants = {key.upper(): value for key, value in values.items() if isinstance(value, int)}
+        uniforms = {key: np.asarray(value, np.float32) for key, value in values.items() if not isinstance(value, int)}
+        with self._lock:
+            pipeline = self._pipeline(name, _declarations(constants, uniforms, textures), target, textures)
+            buffer = self._device.create_buffer_with_data(data=_packed(uniforms), usage="UNIFORM")
+            resources = [buffer, self._sampler, *(texture.create_view() for texture in textures.values())]
+            bindings = self._device.create_bind_group(
+                layout=pipeline.get_bind_group_layout(0),
+                entries=[{"binding": index, "resource": resource} for index, resource in enumerate(resources)],
+            )
+            encoder = self._device.create_command_encoder()
+            attachment = {"view": target.create_view(), "load_op": "load", "store_op": "store"}
+            drawing = encoder.begin_render_pass(color_attachments=[attachment])
+            drawing.set_pipeline(pipeline)
+            drawing.set_bind_group(0, bindings)
+            if region is not None:
+                drawing.set_scissor_rect(*region)
+            drawing.draw(3)
+            drawing.end()
+            self._device.queue.submit([encoder.finish()])
+
+    def _pipeline(
+        self, name: str, declarations: str, target: Texture, textures: Mapping[str, Texture]
+    ) -> wgpu.GPURenderPipeline:
+        kinds = ["unfilterable-float" if "32" in texture.format else "float" for texture in textures.values()]
+        key = (name, declarations, target.format, *kinds)
+        if key not in self._pipelines:
+            entry_points = ENTRY_POINTS % (PAINT_INTEGERS if target.format.endswith("uint") else PAINT_FLOATS)
+            module = self._device.create_shader_module(code=declarations + shader_source(name) + entry_points)
+            slots: list[dict[str, Any]] = [
+                {"buffer": {}},
+                {"sampler": {}},
+                *({"texture": {"sample_type": kind}} for kind in kinds),
+            ]
+            layout = self._device.create_bind_group_layout(
+                entries=[{"binding": index, "visibility": "FRAGMENT", **slot} for index, slot in enumerate(slots)]
+            )
+            self._pipelines[key] = self._device.create_render_pipeline(
+                layout=self._device.create_pipeline_layout(bind_group_layouts=[layout]),
+                vertex={"module": module, "entry_point": "cover"},
+                fragment={"module": module, "entry_point": "paint", "targets": [{"format": target.format}]},
+            )
+        return self._pipelines[key]
+
+
+def _declarations(
+    constants: Mapping[str, int], uniforms: Mapping[str, np.ndarray], textures: Mapping[str, Texture]
+) -> str:
+    members = "".join(f"@align(16) {key}: {WGSL_TYPES[value.shape]}, " for key, value in uniforms.items())
+    bound = ["<uniform> u: Uniforms", "bilinear: sampler", *(f"{key}: texture_2d<f32>" for key in textures)]
+    return "\n".join(
+        [
+            f"struct Uniforms {{ {members}}}",
+            f"const LUMINANCE = vec3f{tuple(LUMINANCE.tolist())};",
+            *(f"const {key} = {str(value).lower()};" for key, value in constants.items()),
+            *(f"@group(0) @binding({index}) var {variable};" for index, variable in enumerate(bound)),
+            "",
+        ]
+    )
+
+
+def _packed(uniforms: Mapping[str, np.ndarray]) -> np.ndarray:
+    """Every value, and every column of a matrix, starts on a 16-byte boundary."""
+    columns = [column for value in uniforms.values() for column in np.atleast_2d(value.T)]
+    return np.array([[*column, 0, 0, 0][:4] for column in columns], np.float32)

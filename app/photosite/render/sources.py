@@ -1,0 +1,75 @@
+"""All that rendering needs to know about a photo, on and off the graphics device."""
+
+from collections.abc import Collection
+from functools import cached_property
+
+import numpy as np
+
+from photosite.photo import tone
+from photosite.photo.photo import Photo
+from photosite.rect import Rect
+from photosite.render.classical import ClassicalPyramid
+from photosite.render.gpu import Gpu, Texture, Values
+from photosite.render.pyramid import Pyramid
+
+
+class Sources:
+    """With `untouched`, the layers' pixels are left as the demosaics made them."""
+
+    def __init__(self, gpu: Gpu, photo: Photo, *, untouched: bool = False) -> None:
+        self.gpu, self.photo = gpu, photo
+        self.highlights: Values = {
+            "balance": photo.profile.balance,
+            "rebuild_highlights": photo.can_saturate and not untouched,
+        }
+        self.learned: Pyramid | None = None
+        self.recalled: Pyramid | None = None
+        """All of the network's result from level 1 on, which may be there before `learned` is."""
+        self._untouched = untouched
+        self._classical: dict[int, ClassicalPyramid] = {}
+        self._lens_textures: dict[bool, dict[str, Texture]] = {}
+
+    def classical(self, level: int, needed: Rect) -> Pyramid:
+        """A layer that has the classical demosaic of `needed` at this level."""
+        mosaic = self.photo.mosaic
+        first_level = int(level > 0 and mosaic.pattern is not None)
+        if first_level not in self._classical:
+            self._classical[first_level] = ClassicalPyramid(self.gpu, mosaic, self.highlights, first_level)
+        self._classical[first_level].fill(needed)
+        return self._classical[first_level]
+
+    def learned_at(self, level: int) -> Pyramid | None:
+        return self.recalled if level and self.recalled else self.learned
+
+    def start_learned(self) -> Pyramid:
+        self.learned = Pyramid(self.gpu, self.photo.mosaic.frame, self.highlights)
+        return self.learned
+
+    def keep_only(self, areas: Collection[Rect]) -> None:
+        """For one pass over the frame: frees the memory of what will not be drawn again."""
+        for layer in filter(None, [self.learned, *self._classical.values()]):
+            layer.keep_only(areas)
+
+    @cached_property
+    def blank(self) -> Texture:
+        """Stands in for a texture that a pass has switched off."""
+        return self.gpu.texture(1, 1)
+
+    @cached_property
+    def surroundings(self) -> Texture:
+        return self.gpu.texture_of(tone.surroundings(self.photo.overview))
+
+    def lens_textures(self, correct: bool) -> dict[str, Texture]:
+        """Those of `shading`, `distortion` and `lateral_colour` that apply."""
+        if self._untouched:
+            return {}
+        if correct not in self._lens_textures:
+            grids = {"shading": self.photo.shading(correct)}
+            displacement = self.photo.lens.optics.displacement if correct else None
+            if displacement is not None:
+                red, green, blue = np.moveaxis(displacement, 2, 0)
+                lateral = np.concatenate([red - green, blue - green], -1)
+                grids |= {"distortion": green, "lateral_colour": lateral if abs(lateral).max() > 0.05 else None}
+            present = {name: grid for name, grid in grids.items() if grid is not None}
+            self._lens_textures[correct] = {name: self.gpu.texture_of(grid) for name, grid in present.items()}
+        return self._lens_textures[correct]

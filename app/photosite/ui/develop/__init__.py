@@ -1,0 +1,1 @@
+"""The canvas and the panel for the photo that is being edited."""

@@ -1,0 +1,203 @@
+"""Shows the frames that wgpu renders. Between frames it moves the last one itself, so zoom and pan never lag."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QCursor,
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QWidget
+
+from photosite.photo.warp import View
+from photosite.ui.develop.tools import GRAB_DISTANCE, Tool
+from photosite.ui.develop.viewport import Viewport
+
+BACKGROUND = QColor("#1c1c1c")
+ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+
+
+@dataclass(frozen=True)
+class Picture:
+    view: View
+    before: QImage | None
+    after: QImage | None
+
+
+class Canvas(QWidget):
+    view_changed = Signal()
+    confirmed = Signal()
+    stepped = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Photo")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMouseTracking(True)
+        self.setMinimumSize(320, 240)
+        self.viewport = Viewport(QSizeF(640, 480), QSizeF(3, 2))
+        self.panner = Tool(self.viewport)
+        self.tool = self.panner
+        self.picture: Picture | None = None
+        self.miniature: QImage | None = None
+        self.message = ""
+        self.progress: float | None = None
+        self.split = 0.5
+        self._dragging_split = False
+
+    def clear(self, placeholder: QImage | None = None, message: str = "") -> None:
+        self.picture, self.miniature, self.message, self.progress = None, placeholder, message, None
+        self.update()
+
+    def zoom_to(self, zoom: float | None, about: QPointF | None = None) -> None:
+        middle = QRectF(QPointF(), self.viewport.screen).center()
+        self.viewport.zoom_to(zoom, middle if about is None else about)
+        self._moved()
+
+    def toggle_zoom(self) -> None:
+        """Between fit and 100%, about the cursor if it is here."""
+        cursor = self.mapFromGlobal(QCursor.pos().toPointF()) * self.devicePixelRatioF() if self.underMouse() else None
+        self.zoom_to(None if self.viewport.chosen_zoom else 1, cursor)
+
+    def _moved(self) -> None:
+        self.update()
+        self.view_changed.emit()
+
+    def _point(self, event: QMouseEvent | QWheelEvent | QNativeGestureEvent) -> QPointF:
+        return event.position() * self.devicePixelRatioF()
+
+    def _split_x(self) -> float | None:
+        both = self.picture and self.picture.before and self.picture.after
+        return round(self.split * self.viewport.screen.width()) if both else None
+
+    def _on_split(self, point: QPointF) -> bool:
+        x = self._split_x()
+        return x is not None and abs(point.x() - x) < GRAB_DISTANCE * self.devicePixelRatioF()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange):
+            self.viewport.screen = QSizeF(self.size()) * self.devicePixelRatioF()
+            self._moved()
+        elif isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            self.zoom_to(self.viewport.zoom * (1 + event.value()), self._point(event))
+        return super().event(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        zoom = self.viewport.zoom
+        wanted = zoom * 2 ** (event.angleDelta().y() / 360)
+        self.zoom_to(1 if (zoom - 1) * (wanted - 1) < 0 else wanted, self._point(event))  # with a stop at 100%
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.tool is self.panner:
+            self.zoom_to(None if self.viewport.chosen_zoom else 1, self._point(event))
+            self.mousePressEvent(event)
+        else:
+            self.confirmed.emit()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._dragging_split = self._on_split(self._point(event))
+        self.tool.press(self._point(event), self.devicePixelRatioF())
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = self._point(event)
+        if not event.buttons():
+            cursor = self.tool.cursor(point, self.devicePixelRatioF())
+            self.setCursor(Qt.CursorShape.SplitHCursor if self._on_split(point) else cursor)
+        elif self._dragging_split:
+            self.split = min(0.98, max(0.02, point.x() / self.viewport.screen.width()))
+            self.update()
+        else:
+            self.tool.drag(point)
+            self._moved()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if not self._dragging_split:
+            self.tool.release(self._point(event))
+        self.update()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        arrow, modifiers = ARROWS.get(Qt.Key(event.key())), event.modifiers()
+        shift = bool(modifiers & Qt.KeyboardModifier.ShiftModifier)
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.tool.confirm()
+            self.confirmed.emit()
+        elif not arrow:
+            super().keyPressEvent(event)
+        elif modifiers & Qt.KeyboardModifier.ControlModifier:
+            self.split = min(0.98, max(0.02, self.split + arrow[0] / 20))
+        elif self.tool is self.panner and not shift:
+            self.stepped.emit(sum(arrow))
+        else:
+            self.tool.nudge(QPointF(*arrow), resize=shift)
+            self.view_changed.emit()
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        ratio = self.devicePixelRatioF()
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), BACKGROUND)
+            painter.scale(1 / ratio, 1 / ratio)
+            self._paint_photo(painter)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self.picture:
+                self.tool.paint(painter, ratio)
+            painter.resetTransform()
+            self._paint_overlays(painter, ratio)
+
+    def _paint_photo(self, painter: QPainter) -> None:
+        screen, picture = QRectF(QPointF(), self.viewport.screen), self.picture
+        target = self.viewport.placement_of(picture.view) if picture else QRectF()
+        whole = self.viewport.placement
+        if self.miniature and not picture:
+            whole = Viewport(self.viewport.screen, QSizeF(self.miniature.size()) * 100).placement
+        if self.miniature and not target.adjusted(-1, -1, 1, 1).contains(whole.intersected(screen)):
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(whole, self.miniature)
+        # Beyond 100% pixels are shown as squares; a draft is blurred instead.
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, bool(picture and picture.view.scale < 1))
+        if picture and picture.after:
+            painter.drawImage(target, picture.after)
+        if picture and picture.before:
+            painter.setClipRect(QRectF(0, 0, self._split_x() or screen.width(), screen.height()))
+            painter.drawImage(target, picture.before)
+            painter.setClipping(False)
+
+    def _paint_overlays(self, painter: QPainter, ratio: float) -> None:
+        if self.message:
+            painter.setPen(self.palette().windowText().color())
+            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+            painter.drawText(self.rect().adjusted(60, 0, -60, 0), flags, self.message)
+        if (split := self._split_x()) is not None:
+            x = split / ratio
+            painter.setPen(QPen(QColor(255, 255, 255, 210), 1.5))
+            painter.setBrush(QColor(24, 24, 24, 210))
+            painter.drawLine(QLineF(x, 0, x, self.height()))
+            painter.drawEllipse(QPointF(x, self.height() / 2), 9, 9)
+            self._paint_badge(painter, "Before", QPointF(x - 48, 28))
+            self._paint_badge(painter, "After", QPointF(x + 44, 28))
+        elif self.picture and self.picture.before:
+            self._paint_badge(painter, "Before", QPointF(self.width() / 2, 28))
+        if self.progress is not None:
+            text = f"Learned Demosaic  {self.progress:.0%}"
+            badge = self._paint_badge(painter, text, QPointF(self.width() / 2, self.height() - 34))
+            bar = QRectF(badge.left() + 6, badge.bottom() - 4, (badge.width() - 12) * self.progress, 2)
+            painter.fillRect(bar, self.palette().accent())
+
+    def _paint_badge(self, painter: QPainter, text: str, centre: QPointF) -> QRectF:
+        badge = QRectF(0, 0, self.fontMetrics().horizontalAdvance(text) + 24, self.fontMetrics().height() + 12)
+        badge.moveCenter(centre)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(24, 24, 24, 210))
+        painter.drawRoundedRect(badge, 5, 5)
+        painter.setPen(Qt.GlobalColor.white)
+        painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, text)
+        return badge

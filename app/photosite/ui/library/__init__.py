@@ -1,0 +1,1 @@
+"""The open photos, and the filmstrip."""

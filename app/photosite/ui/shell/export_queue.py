@@ -1,0 +1,86 @@
+"""Exports in the background, with their progress in the status bar."""
+
+import contextlib
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QMessageBox, QProgressBar, QWidget
+
+from photosite.errors import explain
+from photosite.export.batch import Batch, Outcome
+from photosite.raw.isolation import Decoder
+from photosite.ui.widgets.plain import Label, Relay, button, row
+
+FAILURES_SHOWN = 8
+
+
+class ExportQueue(QWidget):
+    finished = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.batches: list[Batch] = []
+        self.outcomes: list[Outcome] = []
+        self._started_at, self._done_before = 0.0, 0
+        self._thread, self._relay = ThreadPoolExecutor(1, "export"), Relay(self)
+        self._label, self._bar = Label(wrap=False), QProgressBar(maximum=1000, textVisible=False)
+        self._bar.setFixedSize(110, 6)
+        self._bar.setAccessibleName("Export progress")
+        self.setLayout(row(self._label, self._bar, button("Cancel", self.cancel, "Stop exporting")))
+        self.hide()
+
+    def add(self, batch: Batch) -> None:
+        if not self.batches:
+            self.outcomes, self._started_at, self._done_before = [], time.monotonic(), 0
+        self.batches.append(batch)
+        self._thread.submit(self._run, batch)
+        self._show_progress(0)
+        self.show()
+
+    def cancel(self) -> None:
+        for batch in self.batches:
+            batch.cancelled.set()
+
+    def shut_down(self) -> None:
+        self.cancel()
+        self._thread.shutdown()
+
+    def _run(self, batch: Batch) -> None:
+        report = self._relay.to(lambda outcome: self.outcomes.append(outcome))
+        try:
+            with contextlib.closing(Decoder()) as decoder:
+                batch.run(decoder, report, self._relay.to(self._show_progress))
+        except Exception as error:
+            folder = batch.settings.folder
+            report(Outcome(folder, folder, "failed", (explain(folder, error),)))
+        self._relay.to(self._end_batch)()
+
+    def _show_progress(self, in_batch: float) -> None:
+        done, total = self._done_before + in_batch, self._done_before + sum(len(batch.raws) for batch in self.batches)
+        text = f"Exporting {min(total, int(done) + 1)} of {total}"
+        worked = done - sum(outcome.state == "skipped" for outcome in self.outcomes)
+        if worked > 0.3:
+            left = (time.monotonic() - self._started_at) / worked * (total - done)
+            text += f", {left / 60:.0f} min left" if left > 90 else f", {left:.0f} s left"
+        self._label.setText(text)
+        self._bar.setValue(round(1000 * done / total))
+
+    def _end_batch(self) -> None:
+        batch = self.batches.pop(0)
+        self._done_before += len(batch.raws)
+        if self.batches:
+            return
+        self.hide()
+        states = [outcome.state for outcome in self.outcomes]
+        summary = f"Exported {states.count('written')} of {self._done_before} to {batch.settings.folder}."
+        if skipped := states.count("skipped"):
+            summary += f" {skipped} already there, and left untouched."
+        self.finished.emit("Cancelled. " * batch.cancelled.is_set() + summary)
+        if failures := [text for outcome in self.outcomes if outcome.state == "failed" for text in outcome.messages]:
+            box = QMessageBox(QMessageBox.Icon.Warning, "Export", "", parent=self.window())
+            box.setTextFormat(Qt.TextFormat.PlainText)
+            box.setText("\n\n".join([f"{len(failures)} could not be exported:", *failures[:FAILURES_SHOWN]]))
+            box.setDetailedText("\n".join(failures) if len(failures) > FAILURES_SHOWN else "")
+            box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            box.open()

@@ -1,0 +1,1 @@
+"""Photographs and drawn scenes become pairs of a noisy mosaic and its truth."""

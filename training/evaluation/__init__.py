@@ -1,0 +1,1 @@
+"""Scores on held-out photographs and on real frames."""

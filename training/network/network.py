@@ -1,0 +1,186 @@
+"""The network: a noisy mosaic in, linear camera RGB out.
+
+Float arithmetic at both ends takes care of level and contrast. The U-Net between them sees only numbers near 1,
+whatever the exposure and ISO, which is what lets it run in 8 bits.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from training.network.layers import (
+    Block,
+    Box,
+    Conv,
+    Entry,
+    Exit,
+    Features,
+    GatedBlock,
+    Join,
+    Layer,
+    Quantiser,
+    SeparableBlock,
+    Up,
+    centre,
+    mix_channels,
+)
+from training.network.packing import PACKINGS, Packing
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """`scale`, `branches` and the widths are S, G and R of DOF (IEEE Transactions on Industrial Informatics, 2021)."""
+
+    widths: tuple[int, ...]
+    blocks_down: tuple[int, ...]
+    blocks_up: tuple[int, ...]
+    pattern: str = "bayer"
+    gated: bool = False
+    scale: int = 1
+    """The decoder stops at the level that is this much smaller than the first, and its outputs are rearranged."""
+    branches: int = 1
+    separable_blocks: tuple[int, ...] = ()
+    """For each level, how many follow its other blocks, both on the way down and on the way up."""
+
+
+class UNet(nn.Module):
+    def __init__(self, architecture: Architecture, packing: Packing) -> None:
+        super().__init__()
+        widths, planes = architecture.widths, len(packing.plane_colours)
+
+        block = partial(GatedBlock if architecture.gated else Block, branches=architecture.branches)
+        self.scale, last_level = architecture.scale, architecture.scale.bit_length() - 1
+
+        def stages(counts: tuple[int, ...]) -> nn.ModuleList:
+            sizes = zip(widths, counts, strict=False)
+            levels = [nn.Sequential(*(block(width) for _ in range(count))) for width, count in sizes]
+            for level, width, count in zip(levels, widths, architecture.separable_blocks, strict=False):
+                level.extend(SeparableBlock(width) for _ in range(count))
+            return nn.ModuleList(levels)
+
+        # ONNX Runtime's quick 8-bit kernel wants its inputs in fours.
+        self.first = Entry(packing.feature_count, -(-planes // 4) * 4, widths[0])
+        self.coarse = nn.Sequential(Quantiser(), Conv(planes, widths[-1], 1))
+        self.coarse_join = Join()
+        self.encoders = stages(architecture.blocks_down)
+        self.decoders = stages(architecture.blocks_up)[last_level:]
+        self.downs = nn.ModuleList(Conv(fine, coarse, 2, stride=2) for fine, coarse in pairwise(widths))
+        self.ups = nn.ModuleList(Up(coarse, fine) for fine, coarse in pairwise(widths[last_level:]))
+        self.last = Exit(widths[last_level], packing.output_count * self.scale**2)
+
+    def encode(self, features: Features) -> list[Tensor]:
+        levels = [self.first(features)]
+        for encoder, down in zip(self.encoders, self.downs, strict=False):
+            levels[-1] = encoder(levels[-1])
+            levels.append(down(levels[-1]))
+        return levels
+
+    def decode(self, levels: list[Tensor], coarse_features: Tensor) -> Tensor:
+        x = self.encoders[-1](self.coarse_join(levels[-1], self.coarse(coarse_features)))
+        for skip, up, decoder in zip(levels[-2::-1], self.ups[::-1], self.decoders[::-1], strict=False):
+            x = decoder(up(skip, x))
+        x = self.last.unblend(self.last(x))
+        return functional.pixel_shuffle(x, self.scale) if self.scale > 1 else x
+
+
+class Network(nn.Module):
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__()
+        self.architecture = architecture
+        self.packing = packing = PACKINGS[architecture.pattern]()
+        self.wide_box, self.box = Box(5), Box(3)
+        self.body = UNet(architecture, packing)
+        self.body_type: torch.dtype | None = None
+        self.shrink = 2 ** (len(architecture.widths) - 1)
+
+    @property
+    def stride(self) -> int:
+        """Shifting the mosaic by a multiple of this shifts the result and changes nothing else."""
+        return self.packing.block * self.shrink
+
+    @property
+    def device(self) -> torch.device:
+        return self.packing.kernel.device
+
+    def configure(self, *, padded: bool, quantised: bool, body_type: torch.dtype | None = None) -> "Network":
+        self.body_type = body_type
+        for layer in self.modules():
+            if isinstance(layer, Layer):
+                layer.padded, layer.quantised = padded, quantised
+        return self
+
+    @torch.no_grad()
+    def inherit(self, parent: "Network") -> None:
+        """Takes the weights of a network of the same widths. Blocks that it lacks start by changing nothing."""
+        own, given = self.state_dict(), {self._place_of(name, parent): x for name, x in parent.state_dict().items()}
+        if any(name not in own or own[name].shape != weight.shape for name, weight in given.items()):
+            raise SystemExit(f"{parent.architecture} does not fit into {self.architecture}")
+        for name in self.load_state_dict(given, strict=False).missing_keys:
+            if name.endswith("second.weight"):
+                self.get_parameter(name).zero_()
+
+    def _place_of(self, name: str, parent: "Network") -> str:
+        """Separable blocks move back by as many places as their stage has gained other blocks."""
+        if not (found := re.fullmatch(r"(body\.\w+coders\.\d+)\.(\d+)(\..+)", name)):
+            return name
+        stage, index, rest = found.groups()
+        if not isinstance(parent.get_submodule(f"{stage}.{index}"), SeparableBlock):
+            return name
+        own, given = (
+            sum(not isinstance(block, SeparableBlock) for block in network.get_submodule(stage).children())
+            for network in (self, parent)
+        )
+        return f"{stage}.{int(index) + own - given}{rest}"
+
+    def forward(self, mosaic: Tensor, balance: Tensor, gain: Tensor, read_variance: Tensor) -> Tensor:
+        """Takes N×1×H×W, N×3×1×1 and two of N×1×1×1. Returns N×H×W×3, less the halo when unpadded."""
+        return self.interleave(self.rgb_planes(mosaic, balance, gain, read_variance))
+
+    def interleave(self, planes: Tensor) -> Tensor:
+        """From a channel for each pixel of the block and each colour, to N×H×W×colours."""
+        (count, channels, height, width), block = planes.shape, self.packing.block
+        # In two steps, each moving one axis, which ONNX Runtime does twice as fast as the whole shuffle.
+        rows = planes.reshape(count * block, int(channels) // block, height * width).transpose(1, 2)
+        rows = rows.reshape(count, block, height, -1).transpose(1, 2)
+        return rows.reshape(count, height * block, width * block, int(channels) // block**2)
+
+    def rgb_planes(self, mosaic: Tensor, balance: Tensor, gain: Tensor, read_variance: Tensor) -> Tensor:
+        plane_balance = balance[:, self.packing.plane_colours]
+        # The square root nearly evens out shot noise, and the pedestal keeps negative samples.
+        pedestal = 8 * read_variance.sqrt() + gain
+        y = (self.packing.planes(mosaic) * plane_balance + pedestal).relu().sqrt()
+
+        mean = self.wide_box(y)
+        detail = centre(y, mean) - mean
+        level = mean * mean
+        variance = (level - pedestal).relu() * (gain * plane_balance) + read_variance * plane_balance**2
+        variance = variance / (4 * level + (pedestal / 4 + 1e-12))
+        # Dividing by the root of the local contrast trains better than dividing by all of it, or by none.
+        planes = len(self.packing.plane_colours)
+        contrast = mix_channels(y.new_full((1, planes), 1 / planes), detail * detail + variance)
+        unit = (self.box(contrast) / 144 + 1e-9).sqrt().sqrt()
+        features = self.packing.features(
+            centre(detail, unit) / unit, centre(variance, unit).sqrt() * (3 / unit), 2 * centre(mean, unit) - 1
+        )
+        body_type = torch.bfloat16 if self.training else self.body_type
+        low_precision = torch.autocast(mosaic.device.type, body_type, body_type is not None, cache_enabled=False)
+        with low_precision:
+            levels = self.body.encode(features)
+        coarse_features = self._coarse_band(y, unit, levels[-1])
+        with low_precision:
+            residual = self.body.decode(levels, coarse_features).float()
+        residual = self.packing.residual(residual * centre(unit, residual))
+
+        y = self.packing.interpolate(centre(y, residual, margin=1)) + residual
+        return (y * y - pedestal) * (1 / balance).repeat(1, self.packing.block**2, 1, 1)
+
+    def _coarse_band(self, y: Tensor, unit: Tensor, like: Tensor) -> Tensor:
+        """The blotches that are too broad to show in the fine detail."""
+        pooled = functional.avg_pool2d(centre(y, like, self.shrink, margin=1), self.shrink)
+        band = centre(pooled, like) - self.box(pooled)
+        return (2 * band / functional.avg_pool2d(centre(unit, like, self.shrink), self.shrink)).clamp(-2, 2)

@@ -1,0 +1,35 @@
+"""What to train, and for how long. A checkpoint carries its recipe."""
+
+from dataclasses import dataclass, replace
+
+from training.network.network import Architecture
+
+
+@dataclass(frozen=True)
+class Recipe:
+    architecture: Architecture
+    steps: int
+    batch: int = 8
+    side: int = 96
+    inner_rate: float = 0.0016
+    outer_rate: float = 0.0005
+    weight_decay: float = 0.02
+    seed: int = 0
+    quantised: bool = True
+
+    @property
+    def first_quantised_step(self) -> int:
+        """The last part of a run has 8-bit activations, and the network learns to fill their range."""
+        return round(0.6 * self.steps) if self.quantised else self.steps
+
+
+BALANCED = Architecture((48, 64, 96), (0, 1, 2), (1, 2), gated=True)
+BEST = replace(BALANCED, blocks_up=(2, 3), separable_blocks=(2, 1, 2))
+XTRANS = Architecture((64, 80, 96), (0, 1, 2), (2, 1), "xtrans", gated=True)
+FAST = Architecture((32, 48, 64), (0, 1, 1), (1, 1))
+RECIPES = {
+    "fast": Recipe(FAST, steps=14_000, side=144, inner_rate=0.0012, outer_rate=0.0004, seed=5),
+    "balanced": Recipe(BALANCED, steps=17_000, side=144, inner_rate=0.0007, outer_rate=0.0002, seed=5),
+    "best": Recipe(BEST, steps=16_000, side=144, inner_rate=0.0007, outer_rate=0.0002, seed=5),
+    "xtrans": Recipe(XTRANS, steps=12_000, side=144, inner_rate=0.001, outer_rate=0.0003, seed=5),
+}
