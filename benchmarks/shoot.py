@@ -8,6 +8,7 @@ from benchmarks.frames import frame
 from benchmarks.measure import gigabytes, photosite, report
 from photosite.export.writers import END_OF_IMAGE
 from photosite.store.cache import Cache
+from photosite.store.preferences import Preferences
 
 FRAMES, KILL_AFTER = 200, 30
 BAD = {7: 0, 90: 500, 150: 20_000_000}
@@ -37,4 +38,4 @@ def shoot(folder: Path) -> None:
     )
     whole = [file for file in (folder / "out").iterdir() if file.read_bytes().endswith(END_OF_IMAGE)]
     report("  whole JPEGs; the last word", f"{len(whole)}; {failures[-1]}")
-    report("  cache", f"{sum(usage.size for usage in Cache.configured().usage()) / 1e9:.2f} GB")
+    report("  cache", f"{sum(usage.size for usage in Cache.of(Preferences()).usage()) / 1e9:.2f} GB")

@@ -19,6 +19,7 @@ from benchmarks.frames import frame
 from benchmarks.measure import median_seconds, photosite, report, run, seconds
 from photosite.ui.shell.application import apply_theme
 from photosite.ui.shell.window import Window
+from photosite.ui.widgets.gesture import Gesture
 
 OPENING_ROUNDS = 5
 SHOW_AND_LEAVE = "window.show(); application.processEvents(); import os; os._exit(0)"
@@ -78,7 +79,7 @@ class Bench:
 
     def drag(self, name: str) -> str:
         """Moves a slider sixty times a second, for a second."""
-        values, gesture, mover = itertools.cycle(range(1, 90)), object(), QTimer(interval=16)
+        values, gesture, mover = itertools.cycle(range(1, 90)), Gesture(), QTimer(interval=16)
         mover.timeout.connect(lambda: self.view.change(name, {name: next(values)}, gesture))
         mover.start()
         pause(0.3)

@@ -1,7 +1,6 @@
 // X-Trans and other patterns straight to half size, for reduced views. Colour comes from the 4×4 sites around a cell,
 // and brightness from the cell's own four.
 #include any_sites
-#include highlights
 
 struct Sums {
     samples: vec3f,
@@ -15,7 +14,7 @@ fn sum_of(corner: vec2i, a: vec2i, b: vec2i, c: vec2i, d: vec2i) -> Sums {
 }
 
 fn shade(position: vec2f) -> vec4f {
-    let cell = 2 * vec2i(position) - vec2i(u.origin);
+    let cell = 2 * vec2i(position) + HALO;
     let own = sum_of(cell, vec2i(0, 0), vec2i(1, 0), vec2i(0, 1), vec2i(1, 1));
     let beside = sum_of(cell, vec2i(-1, 0), vec2i(2, 0), vec2i(-1, 1), vec2i(2, 1));
     let over = sum_of(cell, vec2i(0, -1), vec2i(1, -1), vec2i(0, 2), vec2i(1, 2));
@@ -24,5 +23,5 @@ fn shade(position: vec2f) -> vec4f {
         / (own.counts + 0.5 * (beside.counts + over.counts) + 0.15 * corners.counts + 1e-9);
     let detail = dot(own.samples - own.counts * around, u.balance) / 4.0;
     // Detail would pull a saturated channel back under the level at which it is rebuilt.
-    return rebuild_highlights(vec4f(select(around + detail / u.balance, around, around > vec3f(0.9)), 1.0));
+    return vec4f(select(around + detail / u.balance, around, around > vec3f(0.9)), 1.0);
 }

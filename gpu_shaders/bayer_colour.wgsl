@@ -1,13 +1,13 @@
 // Classical Bayer demosaic, second pass: red and blue, through their differences from green, which vary slowly.
 
 fn difference_at(site: vec2i, x: i32, y: i32) -> f32 {
-    let texel = textureLoad(greens, site + vec2i(x, y), 0);
+    let texel = bitcast<vec2f>(textureLoad(greens, site + vec2i(x, y), 0).xy);
     return texel.x - texel.y;
 }
 
 fn shade(position: vec2f) -> vec4f {
     let site = vec2i(position) + HALO;
-    let centre = textureLoad(greens, site, 0).xy;
+    let centre = bitcast<vec2f>(textureLoad(greens, site, 0).xy);
     let own = centre.x - centre.y;
     let across = (difference_at(site, -1, 0) + difference_at(site, 1, 0)) / 2.0;
     let down = (difference_at(site, 0, -1) + difference_at(site, 0, 1)) / 2.0;

@@ -1,5 +1,4 @@
 // A Bayer mosaic straight to half size, for reduced views: a third of the work of demosaicing and then halving.
-#include highlights
 
 fn sample_at(site: vec2i) -> f32 {
     return textureLoad(mosaic, site, 0).r;
@@ -12,9 +11,9 @@ fn centred(site: vec2i, inward: vec2i) -> f32 {
 }
 
 fn shade(position: vec2f) -> vec4f {
-    let cell = 2 * vec2i(position) - vec2i(u.origin);
+    let cell = 2 * vec2i(position) + HALO;
     let red = vec2i(u.red_site);
     let inward = 1 - 2 * red;
     let green = (sample_at(cell + vec2i(red.x, 1 - red.y)) + sample_at(cell + vec2i(1 - red.x, red.y))) / 2.0;
-    return rebuild_highlights(vec4f(centred(cell + red, inward), green, centred(cell + 1 - red, -inward), 1.0));
+    return vec4f(centred(cell + red, inward), green, centred(cell + 1 - red, -inward), 1.0);
 }

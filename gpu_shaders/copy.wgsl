@@ -1,5 +1,6 @@
 // Camera RGB with nothing applied.
+#include images
 
 fn shade(position: vec2f) -> vec4f {
-    return textureLoad(source, vec2i(position + u.margin), 0);
+    return pixel(camera, u.camera_place, position);
 }

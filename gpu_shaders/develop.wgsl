@@ -1,10 +1,13 @@
 // From linear camera RGB to the output's encoding. `shade`, at the end, gives the order.
-// A slider's value is in `u` under its name in edit.py, a percentage as a fraction.
-#include grids
-#include highlights
+// A slider's value is in `u` under its name in edit/adjustments.py, a percentage as a fraction. Masks have added to it.
+#include images
+#include warp
 
 const WORKING_LUMINANCE = vec3f(0.2627, 0.678, 0.0593);  // Rec. 2020
 const CAMERA_SATURATION = 1.08;  // Cameras' JPEGs are a little richer than the scene.
+// What a mask's Temperature and Tint do to the camera's channels at 100. Luminance stays about the same.
+const WARMER_STOPS = vec3f(0.45, -0.06, -0.7);
+const PINKER_STOPS = vec3f(0.35, -0.14, 0.35);
 
 fn largest(rgb: vec3f) -> f32 {
     return max(rgb.r, max(rgb.g, rgb.b));
@@ -19,20 +22,17 @@ fn ease(t: f32) -> f32 {
     return clamped * clamped * (3.0 - 2.0 * clamped);
 }
 
-fn camera_at(site: vec2f) -> vec4f {
-    return textureLoad(source, vec2i(clamp(site, vec2f(0.5), u.source_size - 0.5)), 0);
-}
-
 // The plain sum of the channels is the least noisy measure of light, whatever its colour.
 fn light_at(site: vec2f, x: f32, y: f32) -> f32 {
-    return dot(camera_at(site + vec2f(x, y)).rgb, vec3f(1.0));
+    return dot(pixel(camera, u.camera_place, site + vec2f(x, y)).rgb, vec3f(1.0));
 }
 
 // An unsharp mask that scales all channels alike, so that colours stay, and levels off at strong edges.
-fn sharpen(camera: vec3f, site: vec2f, own: f32) -> vec3f {
+fn sharpen(rgb: vec3f, site: vec2f) -> vec3f {
+    let own = dot(rgb, vec3f(1.0));
     let around = (light_at(site, -1, 0) + light_at(site, 1, 0) + light_at(site, 0, -1) + light_at(site, 0, 1)) / 4.0;
     let detail = 2.0 * u.sharpening * (own - around) / (abs(own + around) / 2.0 + 0.008);
-    return camera * (1.0 + detail / (1.0 + 2.5 * abs(detail)));
+    return rgb * (1.0 + detail / (1.0 + 2.5 * abs(detail)));
 }
 
 fn vignette_stops(position: vec2f) -> f32 {
@@ -41,9 +41,9 @@ fn vignette_stops(position: vec2f) -> f32 {
 }
 
 // Judges by the surroundings' brightness, smoothed within edges, so that texture keeps its contrast.
-fn local_stops(camera: vec3f, position: vec2f) -> f32 {
-    let guide = on_grid(surroundings, (u.sensor_from_view * vec3f(position, 1.0)).xy);
-    let own = log2(max(dot(LUMINANCE, camera * u.balance), 0.0) + u.darkest);
+fn local_stops(rgb: vec3f, position: vec2f) -> f32 {
+    let guide = on_grid(surroundings, sensor_at(position));
+    let own = log2(max(dot(LUMINANCE, rgb * u.balance), 0.0) + u.darkest);
     let above_grey = guide.x * own + guide.y + u.exposure_ev + u.baseline_ev - log2(u.grey);
     return 2.2 * u.shadows * ease((0.8 - above_grey) / 5.0) + 2.0 * u.highlights * ease((above_grey + 0.3) / 4.5);
 }
@@ -102,20 +102,18 @@ fn warn_of_clipping(encoded: vec3f) -> vec3f {
 }
 
 fn shade(position: vec2f) -> vec4f {
-    var site = position + u.margin;
-    if FROM_LAYER {
-        site = (u.sensor_from_view * vec3f(position, 1.0)).xy - u.source_origin;
-    }
-    let texel = camera_at(site);
-    var camera = rebuild_highlights(texel).rgb;
+    var rgb = pixel(camera, u.camera_place, position).rgb;
     var stops = u.baseline_ev + u.exposure_ev + vignette_stops(position);
     if LOCAL_TONE {
-        stops += local_stops(camera, position);
+        stops += local_stops(rgb, position);
     }
     if SHARPEN {
-        camera = sharpen(camera, site, dot(texel.rgb, vec3f(1.0)));
+        rgb = sharpen(rgb, position);
     }
-    let scene = compress_gamut(saturate_colour(u.working_from_camera * camera * exp2(stops)), 0.85);
+    if LOCAL_BALANCE {
+        rgb *= exp2(u.temperature * WARMER_STOPS + u.tint * PINKER_STOPS);
+    }
+    let scene = compress_gamut(saturate_colour(u.working_from_camera * rgb * exp2(stops)), 0.85);
     let display = compress_gamut(u.output_from_working * tone_colour(scene), 0.93);
     var encoded = encode(saturate(display));
     if WARN_OF_CLIPPING {

@@ -1,10 +1,8 @@
 // Where a channel has saturated, the others say how bright it should be; where two have, the colour is unknown and
 // becomes white. This precedes all averaging, which would hide the saturation and leave magenta fringes.
 
-fn rebuild_highlights(camera: vec4f) -> vec4f {
-    if !REBUILD_HIGHLIGHTS {
-        return camera;
-    }
+fn shade(position: vec2f) -> vec4f {
+    let camera = textureLoad(source, vec2i(position), 0);
     let rgb = camera.rgb;
     let balanced = rgb * u.balance;
     let opposed = (balanced.gbr + balanced.brg) / 2.0;

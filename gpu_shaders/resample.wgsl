@@ -1,6 +1,5 @@
-// A layer as the view sees it: turned, cropped, scaled and corrected for the lens.
-#include grids
-#include highlights
+// A pyramid as the view sees it: turned, cropped, scaled and corrected for the lens.
+#include warp
 
 fn tap(at: vec2f) -> vec4f {
     return textureSampleLevel(source, bilinear, at / u.source_size, 0.0);
@@ -32,11 +31,8 @@ fn filtered(at: vec2f) -> vec4f {
 }
 
 fn shade(position: vec2f) -> vec4f {
-    let ideal = (u.sensor_from_view * vec3f(position, 1.0)).xy;
-    var sensor = ideal;
-    if DISTORTION {
-        sensor += on_grid(distortion, ideal).xy;
-    }
+    let ideal = ideal_at(position);
+    let sensor = distorted(ideal);
     let at = sensor * u.source_scale - u.source_origin;
     var camera = filtered(at);
     if LATERAL_COLOUR {
@@ -46,7 +42,6 @@ fn shade(position: vec2f) -> vec4f {
         camera.r += tap(at + shifts.xy).r - unshifted.r;
         camera.b += tap(at + shifts.zw).b - unshifted.b;
     }
-    camera = rebuild_highlights(camera);
     if SHADING {
         camera *= on_grid(shading, sensor);
     }

@@ -1,9 +1,8 @@
 // Classical noise reduction: one level of an edge-avoiding à-trous filter (Dammertz and others, 2010).
+#include images
 
 fn shade(position: vec2f) -> vec4f {
-    let site = vec2i(position);
-    let last = vec2i(textureDimensions(source)) - 1;
-    let own = textureLoad(source, site, 0).rgb * u.balance;
+    let own = pixel(camera, u.camera_place, position).rgb * u.balance;
     let luminance = dot(LUMINANCE, own);
     let variance = u.gain * max(luminance, 0.0) + u.read_variance;
 
@@ -11,8 +10,7 @@ fn shade(position: vec2f) -> vec4f {
     var luminance_sum = vec2f(0.0);
     for (var y = -1; y <= 1; y++) {
         for (var x = -1; x <= 1; x++) {
-            let neighbour = clamp(site + vec2i(x, y) * i32(u.step), vec2i(0), last);
-            let offset = textureLoad(source, neighbour, 0).rgb * u.balance - own;
+            let offset = pixel(camera, u.camera_place, position + vec2f(vec2i(x, y)) * u.step).rgb * u.balance - own;
             let brighter = dot(LUMINANCE, offset);
             let tinted = offset - brighter;
             let nearness = f32((2 - abs(x)) * (2 - abs(y)));

@@ -1,13 +1,15 @@
+import gc
 import os
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 import pytest
 from hypothesis import HealthCheck, settings
+from PySide6.QtCore import QEvent
 
 from driver import Editor
 from photosite import folders
-from photosite.render.gpu import Gpu
+from photosite.render.devices import open_gpu
 from photosite.ui.shell.application import apply_theme
 from support import landscape, shoot
 
@@ -29,18 +31,22 @@ def own_folders(tmp_path_factory, monkeypatch):
 
 @pytest.fixture(scope="session")
 def gpu():
-    return Gpu()
+    return open_gpu()
 
 
 @pytest.fixture
 def launch(qtbot, qapp):
     apply_theme(qapp)
     editors = []
+    gc.disable()  # as the program does
     yield lambda: editors.append(Editor(qtbot)) or editors[-1]
     for editor in editors:
-        editor.window.exports.batches.clear()
-        editor.window.close()
+        editor.window.quit_at_once()
         editor.window.deleteLater()
+    editors.clear()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    gc.enable()
 
 
 @pytest.fixture

@@ -51,7 +51,7 @@ class Editor:
         self.qtbot.mouseRelease(widget, LEFT, pos=points[-1])
 
     def drag_slider(self, name, *shares):
-        track = self.panel.sliders[name].track
+        track = self.panel.editors[name].track
         self.drag(track, *(QPoint(round(share * track.width()), 10) for share in shares))
 
     def at(self, across, down):

@@ -9,17 +9,23 @@ import pytest
 from photosite import cli
 from photosite.colorimetry import SRGB
 from photosite.edit.edit import Edit
+from photosite.edit.paths import with_values
 from photosite.learned.job import Job
 from photosite.photo.network_input import inference_for
 from photosite.photo.photo import Photo
 from photosite.photo.warp import View
 from photosite.raw.decode import decode
 from photosite.raw.mosaic import Mosaic
-from photosite.render.renderer import Output, Renderer
+from photosite.render.renderer import Renderer
 from photosite.render.sources import Sources
+from photosite.render.stages.stage import Output
 from photosite.simulate.sensor import CAMERA_FROM_SRGB, Sensor
+from photosite.store.cache import Cache
+from photosite.store.preferences import Preferences
+from photosite.store.sidecar import Sidecar
 
 REAL_RAWS = Path(__file__).parents[2] / "shared" / "raws"
+RELEASED = Path(__file__).parent / "data" / "release-0.3.0"
 needs_real_raws = pytest.mark.skipif(
     not REAL_RAWS.is_dir(), reason="the real camera files in ../shared/raws are absent"
 )
@@ -83,10 +89,25 @@ def render(gpu, photo, edit=CLASSICAL, *, space=SRGB, long_edge=None, sample="ui
         ends = []
         Job(inference, None, scene.start_learned().put, ends.append).join()
         assert ends == [None]
-    view = View.whole(photo.geometry(edit), long_edge)
+    view = View.whole(photo.warp(edit), long_edge)
     pixels = np.empty((view.region.height, view.region.width, 3), sample if space else np.float32)
     Renderer(scene).render(edit, view, Output(space), pixels)
     return pixels.astype(float)
+
+
+def read_sidecar(raw):
+    return Sidecar(raw).state
+
+
+def update_sidecar(raw, values, **more):
+    """As another window would. Returns the edit that results."""
+    sidecar = Sidecar(raw)
+    sidecar.write(with_values(sidecar.state, values | more))
+    return sidecar.state.edit
+
+
+def user_cache():
+    return Cache.of(Preferences())
 
 
 def photosite(*words):

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 import photosite
-from photosite.store.sidecar import update_sidecar
-from support import camera_rgb, decibels, landscape, open_photo, render, shoot
+from support import camera_rgb, decibels, landscape, open_photo, render, shoot, update_sidecar
 
 
 def test_a_raw_in_and_an_array_out(tmp_path, gpu):

@@ -91,7 +91,7 @@ def test_a_decoder_that_was_killed_while_idle_costs_no_file(tmp_path):
 
 
 @needs_real_raws
-@pytest.mark.parametrize("share", [0.001, 0.5, 0.98])
+@pytest.mark.parametrize("share", [0.001, 0.5, 0.98, 0.9998])
 def test_a_truncated_camera_file_is_refused(tmp_path, share):
     data = (REAL_RAWS / "sony_a7r3_iso3200_concert.arw").read_bytes()
     (tmp_path / "a.arw").write_bytes(data[: int(len(data) * share)])
@@ -102,3 +102,26 @@ def test_a_truncated_camera_file_is_refused(tmp_path, share):
 def test_an_empty_folder_is_an_error(tmp_path, capsys):
     assert photosite("export", tmp_path, "-o", tmp_path / "out") == 1
     assert "no raw files" in capsys.readouterr().err
+
+
+def kill_once(path):
+    if not path.exists():
+        path.touch()
+        os.kill(os.getpid(), 9)
+    return "answered"
+
+
+def test_a_decoder_that_is_killed_at_work_is_asked_again(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parent)
+    with contextlib.closing(Decoder()) as decoder:
+        assert decoder.call("test_bad_input:kill_once", tmp_path / "killed") == "answered"
+
+
+@pytest.mark.parametrize("options", [{}, {"compression": "zlib"}, {"tile": (64, 64)}])
+@pytest.mark.parametrize("one_strip", [False, True])
+def test_a_small_file_that_claims_a_huge_frame_is_refused(tmp_path, options, one_strip):
+    with tifffile.TiffFile(shoot(tmp_path / "a.dng", **options), mode="r+") as file:
+        for name in ("ImageWidth", "ImageLength", *["RowsPerStrip"] * (one_strip and "tile" not in options)):
+            file.pages[0].tags[name].overwrite(14400)
+    with pytest.raises(PhotositeError, match="does not hold the data"):
+        decode(tmp_path / "a.dng")

@@ -8,16 +8,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from photosite.colorimetry import D50, D65, SRGB, adaptation, kelvin_from_xy, xy_from_kelvin, xyz_from_xy
+from photosite.edit.curves import curve_table
+from photosite.edit.turning import mirrored, turned
 from photosite.photo.colour import WORKING_SPACE, CameraProfile
 from photosite.photo.lens import find_lens
-from photosite.photo.tone import automatic_light, curve_table
-from photosite.photo.warp import View, mirrored, turned
+from photosite.photo.tone import automatic_light
+from photosite.photo.warp import View
 from photosite.raw.capture import Calibration, CameraColour
 from photosite.raw.metadata import Metadata
 from photosite.raw.pattern import BAYER, XTRANS
 from photosite.rect import Rect
-from photosite.render.renderer import Output, Renderer
+from photosite.render.renderer import Renderer
 from photosite.render.sources import Sources
+from photosite.render.stages.stage import Output
 from photosite.simulate.sensor import BALANCE, COLOUR
 from support import CLASSICAL, camera_rgb, decibels, flat, landscape, opcode_list, open_photo, render, shoot
 
@@ -158,7 +161,7 @@ def test_manual_vignetting_follows_the_crop(develop):
 def test_auto_brings_dark_and_bright_photos_towards_grey(tmp_path, gpu):
     for exposure in (1 / 16, 2.5):
         photo = open_photo(shoot(tmp_path / "a.dng", landscape() * exposure))
-        edit = CLASSICAL.changed(**automatic_light(photo.overview, 0))
+        edit = CLASSICAL.changed(**automatic_light(photo.overview(), 0))
         assert abs(render(gpu, photo, edit).mean() - 118) < abs(render(gpu, photo).mean() - 118) / 2
 
 
@@ -175,10 +178,10 @@ def test_temperature_and_tint_round_trip(kelvin, tint):
 
 def test_the_picker_makes_a_tinted_patch_grey(tmp_path, gpu):
     photo = open_photo(shoot(tmp_path / "a.dng", flat((0.16, 0.1, 0.05)), 1))
-    balance = photo.grey_balance(Rect(10, 10, 30, 30))
+    balance = photo.grey_balance(CLASSICAL, Rect(10, 10, 30, 30))
     assert balance["temperature"] < 4500
     assert np.ptp(render(gpu, photo, CLASSICAL.changed(**balance)).mean((0, 1))) < 2
-    assert open_photo(shoot(tmp_path / "b.dng", flat(3))).grey_balance(Rect(10, 10, 30, 30)) is None
+    assert open_photo(shoot(tmp_path / "b.dng", flat(3))).grey_balance(CLASSICAL, Rect(10, 10, 30, 30)) is None
 
 
 def test_two_illuminants_are_mixed_by_inverse_temperature(tmp_path):
@@ -246,7 +249,7 @@ def test_a_region_equals_that_part_of_the_whole(tmp_path, gpu):
     photo = open_photo(shoot(tmp_path / "a.dng", landscape(300, 1100), 3200))
     edit = CLASSICAL.changed(sharpening=80, shadows=40, colour_smoothing=50, vignetting=30, angle=1)
     region, part = Rect(900, 40, 90, 70), np.empty((70, 90, 3), np.uint8)
-    Renderer(Sources(gpu, photo)).render(edit, View(photo.geometry(edit), 1, region), Output(), part)
+    Renderer(Sources(gpu, photo)).render(edit, View(photo.warp(edit), 1, region), Output(), part)
     assert abs(render(gpu, photo, edit)[region.slices] - part).max() <= 1
 
 
@@ -283,7 +286,7 @@ def test_lensfun_is_matched_by_name_and_only_by_name(tmp_path):
     metadata = Metadata("NIKON CORPORATION", "NIKON D5000", name, f_number=4, focal_length_mm=18)
     lens = find_lens(description, metadata, frame)
     assert "18-55mm" in lens.name
-    assert 20 < lens.reach < 200
+    assert 20 < abs(lens.optics.displacement).max() < 200
     assert lens.optics.vignetting[0, 0, 1] > 1.2
     assert find_lens(description, replace(metadata, lens="Home-made 23mm"), frame).name == ""
     assert find_lens(description, replace(metadata, lens=""), frame).name == ""

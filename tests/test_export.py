@@ -2,7 +2,6 @@ import io
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import exiv2
 import imagecodecs
@@ -14,13 +13,23 @@ from PIL import ExifTags, Image, ImageCms
 
 from photosite import folders
 from photosite.edit.edit import Edit
-from photosite.export.settings import ExportSettings
 from photosite.export.writers import Jpeg, icc_profile
 from photosite.learned.engine import Engine
 from photosite.rect import Rect
-from photosite.store.cache import Cache
-from photosite.store.sidecar import sidecar_path, update_sidecar
-from support import REAL_RAWS, camera_rgb, decibels, landscape, needs_real_raws, open_photo, photosite, render, shoot
+from photosite.store.sidecar import sidecar_path
+from support import (
+    REAL_RAWS,
+    camera_rgb,
+    decibels,
+    landscape,
+    needs_real_raws,
+    open_photo,
+    photosite,
+    render,
+    shoot,
+    update_sidecar,
+    user_cache,
+)
 
 
 @pytest.fixture
@@ -150,11 +159,11 @@ def test_the_cache_spares_the_network_and_losing_it_costs_only_time(raw, export,
     export(raw, "--strength", 30)
     assert export(raw).read_bytes() == first
     assert len(inferences) == 1
-    Cache.configured().usage()[0].entry.own_files()[0].write_bytes(b"damaged")
+    user_cache().usage()[0].entry.own_files()[0].write_bytes(b"damaged")
     assert export(raw).read_bytes() == first
     for options in (["--model", "fast"], ["--noise-level", 150], ["--no-repair"], ["--no-cache"]):
         export(raw, *options)
-    assert (len(inferences), len(Cache.configured().usage())) == (6, 4)
+    assert (len(inferences), len(user_cache().usage())) == (6, 4)
 
 
 def test_a_cache_that_cannot_be_written_costs_only_time(raw, export):
@@ -178,35 +187,6 @@ def test_an_export_fails_rather_than_write_a_different_picture(raw, tmp_path, ca
     sidecar_path(raw).write_text("<broken")
     assert photosite("export", raw, "-o", tmp_path / "out") == 1
     assert list((tmp_path / "out").iterdir()) == []
-
-
-def test_nothing_is_replaced_unless_told_and_a_raw_never(raw, tmp_path):
-    target = tmp_path / "out" / f"{raw.stem}.jpg"
-    target.parent.mkdir()
-    target.write_text("earlier")
-    assert photosite("export", raw, "-o", target.parent) == 0
-    assert target.read_text() == "earlier"
-    assert photosite("export", raw, "-o", target.parent, "--overwrite") == 0
-    assert Image.open(target).format == "JPEG"
-
-    assert photosite("export", raw, "-o", raw.parent, "--format", "dng", "--overwrite") == 1
-    other = shoot(target.with_suffix(".dng")).read_bytes()
-    assert photosite("export", raw, "-o", target.parent, "--format", "dng", "--overwrite") == 1
-    assert target.with_suffix(".dng").read_bytes() == other
-    for _ in range(2):
-        assert photosite("export", raw, "-o", tmp_path / "linear", "--format", "dng", "--overwrite") == 0
-
-
-def test_raws_never_share_an_export_name(tmp_path):
-    raws = [tmp_path / name for name in ("a/IMG.CR2", "a/img.dng", "a/ONE.CR2", "b/ONE.CR2", "a/TWO.CR2")]
-    for raw in raws:
-        raw.parent.mkdir(exist_ok=True)
-        raw.touch()
-    settings = ExportSettings(Path("out"))
-    assert [target.stem for target in settings.targets(raws)] == ["IMG-CR2", "img-dng", "ONE-a", "ONE-b", "TWO"]
-    assert settings.targets(raws[:1]) == [Path("out/IMG-CR2.jpg")]
-    assert ExportSettings(Path("out"), name="{folder} {number}").targets(raws)[3].name == "b 004.jpg"
-    assert len(set(ExportSettings(Path("out"), name="same").targets(raws))) == 5
 
 
 def command(*words):

@@ -10,6 +10,7 @@ import zstandard
 torch = pytest.importorskip("torch", reason="the training extra is not installed")
 
 from photosite import folders
+from photosite.learned import manifest
 from photosite.learned.manifest import installed_models
 from photosite.learned.runtime import open_session
 from support import decibels, flat, landscape, photosite, shoot
@@ -150,8 +151,8 @@ def test_a_model_tuned_on_own_raws_is_used_by_the_app(tmp_path, capsys, request)
     run = Checkpoint(replace(RECIPES["fast"], steps=2), Checkpoint.load(WEIGHTS / "fast.pt").network)
     loop.train(run, tmp_path / "store", tmp_path / "run.pt")
     export(Checkpoint.load(tmp_path / "run.pt"), "mein-größtes", tmp_path / "store", folders.user_data() / "models")
-    installed_models.cache_clear()
-    request.addfinalizer(installed_models.cache_clear)
+    manifest._installed.cache_clear()
+    request.addfinalizer(manifest._installed.cache_clear)
     assert photosite("export", good, "-o", tmp_path / "out", "--model", "mein-größtes") == 0
 
 

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QApplication, QScrollBar, QWidget
 from driver import LEFT
 from photosite.edit.edit import Edit
 from photosite.store.preferences import Preferences
-from photosite.store.sidecar import update_sidecar
-from support import flat, landscape, shoot
+from support import flat, landscape, shoot, update_sidecar
 
 
 def test_zoom_keeps_the_point_under_the_cursor_and_pan_follows_the_hand(editor, tmp_path):
@@ -36,10 +35,10 @@ def test_undo_takes_one_step_a_drag_and_sliders_reset_and_take_typing(editor, ra
     assert editor.view.edit.contrast == first > 0
     editor.press("y", Qt.KeyboardModifier.ControlModifier)
     assert editor.view.edit.contrast > first
-    editor.qtbot.mouseDClick(editor.panel.sliders["contrast"].track, LEFT)
+    editor.qtbot.mouseDClick(editor.panel.editors["contrast"].track, LEFT)
     assert editor.view.edit == Edit()
 
-    box = editor.panel.sliders["exposure_ev"].number
+    box = editor.panel.editors["exposure_ev"].number
     box.setFocus()
     box.selectAll()
     editor.qtbot.keyClicks(box, "1.25")
@@ -49,8 +48,8 @@ def test_undo_takes_one_step_a_drag_and_sliders_reset_and_take_typing(editor, ra
 
 def test_the_wheel_changes_no_setting(editor, raw):
     editor.open(raw)
-    row = editor.panel.sliders["strength"]
-    for widget in (row.track, row.number, editor.panel.model):
+    row = editor.panel.editors["strength"]
+    for widget in (row.track, row.number, editor.panel.editors["model"].box):
         arguments = (QPoint(), QPoint(0, -120), Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
         QApplication.sendEvent(
             widget, QWheelEvent(QPointF(5, 5), QPointF(5, 5), *arguments, Qt.ScrollPhase.NoScrollPhase, False)
@@ -74,7 +73,7 @@ def test_the_picker_the_curve_and_the_histogram(editor, tmp_path):
     editor.drag(editor.canvas, editor.at(0.2, 0.2), editor.at(0.5, 0.5))
     grey = editor.settle().mean((0, 1))
     assert np.ptp(grey) < 2
-    curve = editor.panel.curve
+    curve = editor.panel.editors["curve"]
     editor.drag(curve, curve.rect().center(), curve.rect().center() - QPoint(0, 30))
     lifted = editor.settle().mean()
     assert lifted > grey.mean() + 30

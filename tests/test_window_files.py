@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QAbstractButton, QMessageBox
 from driver import LEFT
 from photosite.edit.edit import Edit
 from photosite.export.settings import ExportSettings
-from photosite.store.cache import Cache
-from photosite.store.sidecar import read_sidecar, sidecar_path, update_sidecar
+from photosite.store.sidecar import sidecar_path
+from support import read_sidecar, update_sidecar, user_cache
 
 
 def test_an_export_from_the_dialog_matches_the_screen(editor, raw):
     editor.open(raw)
     editor.view.change("Edit", {"strength": 60, "shadows": 50, "temperature": 5000, "angle": 2, "vibrance": 30})
     screen = editor.settle()
-    editor.answer_dialog(editor.window.menus.actions["export"], lambda dialog: dialog.format.choose("tiff"))
+    editor.answer_dialog(editor.window.commands["export"], lambda dialog: dialog.format.choose("tiff"))
     editor.view.change("Later", {"monochrome": True})
     editor.until(lambda: "Exported 1 of 1" in editor.notice)
     assert abs(tifffile.imread(raw.parent / "Export" / "a.tif") / 257 - screen).max() <= 1
@@ -24,11 +24,11 @@ def test_an_export_from_the_dialog_matches_the_screen(editor, raw):
 
 def test_cull_filter_and_copy_settings(editor, folder):
     editor.open(folder)
-    window, actions = editor.window, editor.window.menus.actions
+    window, actions = editor.window, editor.window.commands
     documents = window.shoot.documents
     assert [document.raw.stem for document in documents] == ["IMG_1", "IMG_2", "IMG_3", "IMG_10"]
     editor.until(lambda: sum(image is not None for image in window.filmstrip.images.values()) == 4)
-    editor.until(lambda: len(Cache.configured().usage()) == 2)  # the next photo, ahead of time
+    editor.until(lambda: len(user_cache().usage()) == 2)  # the next photo, ahead of time
     for key in ("3", Qt.Key.Key_Right, "x", Qt.Key.Key_Right, "5"):
         editor.press(key)
     editor.until(lambda: [read_sidecar(document.raw).rating for document in documents] == [3, -1, 5, 0])
@@ -88,8 +88,8 @@ def test_outside_changes_and_unusable_sidecars_get_a_notice(editor, raw):
     editor.open(raw)
     update_sidecar(raw, {"exposure_ev": 1})
     editor.until(lambda: "Another program" in editor.notice)
-    assert editor.panel.sliders["exposure_ev"].number.value() == 1
-    sidecar_path(raw).write_text(sidecar_path(raw).read_text().replace('Version="1"', 'Version="9"'))
+    assert editor.panel.editors["exposure_ev"].number.value() == 1
+    sidecar_path(raw).write_text(sidecar_path(raw).read_text().replace('Version="2"', 'Version="9"'))
     editor.drag_slider("contrast", 0.5, 0.6)
     editor.until(lambda: "newer Photosite" in editor.notice and "kept" in editor.notice)
 

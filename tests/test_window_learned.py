@@ -5,9 +5,8 @@ import numpy as np
 from photosite.learned.engine import Engine
 from photosite.preview import photo_preview
 from photosite.render.pyramid import Pyramid
-from photosite.store.cache import Cache
-from photosite.store.sidecar import read_sidecar, sidecar_path, update_sidecar
-from support import flat, landscape, shoot
+from photosite.store.sidecar import sidecar_path
+from support import flat, landscape, read_sidecar, shoot, update_sidecar, user_cache
 
 
 def roughness(pixels):
@@ -21,7 +20,6 @@ def test_open_swap_in_drag_strength_and_reopen(launch, raw, monkeypatch):
     assert roughness(frames[0].astype(float)) > 3 * roughness(clean)
     assert "noise profile" in editor.panel.learned_status.text()
     assert "CPU" in editor.panel.learned_status.text()
-    editor.window.shoot.save()
     assert not sidecar_path(raw).exists()
 
     monkeypatch.setattr(Engine, "infer", None)
@@ -37,13 +35,13 @@ def test_open_swap_in_drag_strength_and_reopen(launch, raw, monkeypatch):
     editor.view.shown.connect(lambda: learned.append(editor.view.frame.learned))
     assert np.array_equal(editor.open(raw), grainy)
     assert all(learned)
-    assert editor.panel.sliders["strength"].number.value() == strength
+    assert editor.panel.editors["strength"].number.value() == strength
     assert (editor.view.progress.computed, editor.view.progress.problem) == (0, "")
 
 
 def test_a_fitted_view_reopens_from_the_half_size_tiles_alone(launch, tmp_path, monkeypatch):
     def half_size_tiles():
-        return sorted(Cache.configured().folder.glob("*/half-*"))
+        return sorted(user_cache().folder.glob("*/half-*"))
 
     scene = landscape(1500, 2101)
     scene[300:500, 400:700] = 3
@@ -77,9 +75,9 @@ def test_the_switch_and_the_before_key(editor, raw):
     before = editor.settle()
     editor.press("b")
     assert np.array_equal(editor.settle(), clean)
-    editor.panel.switches["learned"].click()
+    editor.panel.editors["learned"].click()
     assert np.array_equal(editor.settle(), before)
-    assert not editor.panel.sliders["strength"].isEnabled()
+    assert not editor.panel.editors["strength"].isEnabled()
     editor.until(lambda: not read_sidecar(raw).edit.learned)
 
 
@@ -96,15 +94,15 @@ def test_the_split_can_be_dragged(editor, raw):
 def test_switching_off_or_leaving_cancels_the_network(editor, tmp_path, raw):
     large = shoot(tmp_path / "large.dng", flat(0.1, 3000, 4000), 3200)
     for leave in (lambda: editor.press("l"), lambda: editor.window.open_paths([raw])):
-        Cache.configured().trim(0)
+        user_cache().trim(0)
         editor.window.open_paths([large])
         editor.view.change("On", {"learned": True})
-        editor.until(lambda: editor.canvas.progress is not None)
+        editor.until(lambda: editor.canvas.progress)
         total = editor.view.progress.total
         leave()
         editor.settle()
         assert editor.canvas.progress is None
-        assert all(len(usage.entry.own_files()) < total for usage in Cache.configured().usage())
+        assert 0 < max(len(usage.entry.own_files()) for usage in user_cache().usage()) < total
 
 
 def test_a_missing_model_falls_back_says_why_and_keeps_the_edit(editor, raw):
@@ -122,5 +120,5 @@ def test_a_missing_model_falls_back_says_why_and_keeps_the_edit(editor, raw):
 def test_noise_level_runs_the_network_again_and_is_stored(editor, raw):
     clean = editor.open(raw)
     editor.drag_slider("noise_level", 0.27, 0.15, 0.08)
-    editor.until(lambda: len(Cache.configured().usage()) == 2 and roughness(editor.settle()) > 2 * roughness(clean))
+    editor.until(lambda: len(user_cache().usage()) == 2 and roughness(editor.settle()) > 2 * roughness(clean))
     editor.until(lambda: read_sidecar(raw).edit.noise_level < 50)

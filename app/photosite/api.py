@@ -1,6 +1,8 @@
 """The calls that `import photosite` offers. They need neither Qt nor a display."""
 
-import threading
+import contextlib
+import warnings
+from collections.abc import Sequence
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -8,48 +10,71 @@ from typing import Any
 
 import numpy as np
 
-from photosite.edit.edit import CONTROLS, Edit, format_values, parse_values
+from photosite.edit.adjustments import CONTROLS
+from photosite.edit.drawn_masks import DrawnMask
+from photosite.edit.edit import Edit
+from photosite.edit.paths import from_plain, to_plain
 from photosite.errors import PhotositeError, explain
 from photosite.export.exporter import Exporter
-from photosite.export.opening import open_edited
+from photosite.export.order import Order
+from photosite.export.parts import PartRenderer
 from photosite.export.settings import SPACES, ExportSettings
 from photosite.photo.photo import Photo
 from photosite.raw.decode import decode
-from photosite.render.gpu import Gpu
+from photosite.render.devices import open_gpu
+from photosite.store.cache import Cache
+from photosite.store.document import Document
+from photosite.store.journal import Journal
+from photosite.store.preferences import Preferences
 
-_gpu = cache(Gpu)
+_gpu = cache(open_gpu)
 
 
 def picture(
-    raw: str | PathLike[str], *, bits: int = 8, space: str = "srgb", long_edge: int | None = None, **adjustments: Any
+    raw: str | PathLike[str],
+    *,
+    bits: int = 8,
+    space: str = "srgb",
+    long_edge: int | None = None,
+    masks: Sequence[str] = (),
+    **adjustments: Any,
 ) -> np.ndarray:
     """The finished picture, upright, as rows × columns × RGB of uint8 or uint16.
 
-    The photo's sidecar applies; `adjustments` replace its values, under the names of `Edit`'s fields.
+    The photo's sidecar applies; `adjustments` replace its values, under the names of `Edit`'s fields. `masks` are
+    added to its own, each in the words of `--mask`.
     """
     if bits not in (8, 16) or space not in SPACES or (long_edge is not None and long_edge < 1):
         raise ValueError(f"bits is 8 or 16, long_edge is positive, and space is one of {', '.join(SPACES)}")
-    exporter = Exporter(_gpu(), ExportSettings(Path(), space=space, long_edge=long_edge), threading.Event())
-    return exporter.picture(*_open(Path(raw), adjustments), lambda _: None, bits=bits)
+    opened = _open(Path(raw), adjustments, masks)
+    return _exporter(ExportSettings(Path(), bits=bits, space=space, long_edge=long_edge)).picture(
+        *opened, lambda _: None
+    )
 
 
-def camera_rgb(raw: str | PathLike[str], **adjustments: Any) -> np.ndarray:
+def camera_rgb(raw: str | PathLike[str], *, masks: Sequence[str] = (), **adjustments: Any) -> np.ndarray:
     """The demosaiced sensor as float32, as in a `camera-tiff`: 0 is black, 1 is white, and nothing else is applied."""
-    exporter = Exporter(_gpu(), ExportSettings(Path()), threading.Event())
-    return exporter.camera_rgb(*_open(Path(raw), adjustments), lambda _: None)
+    opened = _open(Path(raw), adjustments, masks)
+    return _exporter(ExportSettings(Path())).camera_rgb(*opened, lambda _: None)
 
 
-def _open(raw: Path, adjustments: dict[str, Any]) -> tuple[Photo, Edit]:
-    values: dict[str, Any] = {}
-    for name, value in adjustments.items():
-        if name not in CONTROLS:
-            raise TypeError(f"{name} is not an adjustment; there are {', '.join(CONTROLS)}")
-        try:
-            values |= parse_values(format_values({name: value}))
-        except ValueError as error:
-            raise ValueError(f"{name} takes {error}") from None
+def _exporter(settings: ExportSettings) -> Exporter:
+    preferences = Preferences.load(warnings.warn)
+    return Exporter(PartRenderer(_gpu(), Cache.of(preferences), preferences.device), settings)
+
+
+def _open(raw: Path, adjustments: dict[str, Any], masks: Sequence[str]) -> tuple[Photo, Edit]:
+    for name in adjustments.keys() - CONTROLS.keys():
+        raise TypeError(f"{name} is not an adjustment; there are {', '.join(CONTROLS)}")
+    values = from_plain(Edit, to_plain(Edit, adjustments))
     try:
-        photo, sidecar = open_edited(raw, decode, values)
-        return photo, sidecar.edit
+        drawn = [DrawnMask.parse(text) for text in ([masks] if isinstance(masks, str) else masks)]
+    except ValueError as error:
+        raise ValueError(f"a mask takes {error}") from None
+    journal = Journal.if_present(warnings.warn)
+    try:
+        with contextlib.closing(journal) if journal else contextlib.nullcontext():
+            order = Order.of(Document(raw, journal), values, drawn)
+        return order.open(decode)
     except PhotositeError as error:
         raise PhotositeError(explain(raw, error)) from error

@@ -5,6 +5,7 @@ import atexit
 import contextlib
 import gc
 import io
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -13,7 +14,8 @@ from pathlib import Path
 
 from photosite import __version__
 from photosite.errors import PhotositeError, explain
-from photosite.process_settings import set_up_process
+from photosite.log import log_uncaught_errors, start_log
+from photosite.process_settings import set_up_process, supply_streams
 
 COMMANDS = {
     "export": "develop raws to JPEG, TIFF or DNG, with no display",
@@ -35,9 +37,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     command = import_module(f"photosite.commands.{name}")
     command.add_arguments(parser)
     options = parser.parse_intermixed_args(words)
+    start_log()
     try:
         return command.run(options)
     except PhotositeError as error:
+        logging.getLogger(__name__).exception("photosite %s", name)
         print(f"photosite: {error}", file=sys.stderr)
     except OSError as error:
         print(f"photosite: {explain(Path(error.filename or '.'), error)}", file=sys.stderr)
@@ -49,6 +53,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def start() -> int:
     """The installed command."""
     set_up_process()
+    supply_streams()
+    log_uncaught_errors()
     # A file's name need not be in the terminal's encoding, and a log should show each line as it happens.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)

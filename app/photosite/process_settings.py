@@ -4,6 +4,7 @@ import ctypes
 import gc
 import os
 import sys
+from pathlib import Path
 
 M_TOP_PAD, M_MMAP_THRESHOLD, M_MMAP_MAX = -2, -3, -4
 
@@ -17,6 +18,16 @@ def set_up_process() -> None:
     os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
     # Every tile needs buffers of a few megabytes, which glibc would fetch from the kernel, zeroed, each time.
     _tell_glibc({M_MMAP_THRESHOLD: 32 * 2**20, M_TOP_PAD: 64 * 2**20})
+
+
+def supply_streams() -> None:
+    """A program without a console has none. Libraries expect them, and a file must not get one of their numbers."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8", errors="replace"))  # noqa: SIM115
 
 
 def set_up_decoder() -> None:

@@ -1,6 +1,7 @@
 """Rectangles of pixels."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -29,6 +30,13 @@ class Rect(NamedTuple):
     @staticmethod
     def between(left: int, top: int, right: int, bottom: int) -> "Rect":
         return Rect(left, top, max(0, right - left), max(0, bottom - top))
+
+    @staticmethod
+    def around(rects: "Iterable[Rect]") -> "Rect":
+        lefts, tops, rights, bottoms = zip(
+            *((each.left, each.top, each.right, each.bottom) for each in rects), strict=True
+        )
+        return Rect.between(min(lefts), min(tops), max(rights), max(bottoms))
 
     def grown(self, margin: int) -> "Rect":
         return Rect(self.left - margin, self.top - margin, self.width + 2 * margin, self.height + 2 * margin)

@@ -1,16 +1,17 @@
 import argparse
 
+from photosite.commands.notices import print_notice
 from photosite.store.cache import Cache
+from photosite.store.preferences import Preferences
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("action", nargs="?", choices=("show", "clear"), default="show")
-    parser.add_argument("--clear", action="store_true", help="the same as `clear`")
 
 
 def run(options: argparse.Namespace) -> int:
-    cache = Cache.configured()
-    if options.clear or options.action == "clear":
+    cache = Cache.of(Preferences.load(print_notice))
+    if options.action == "clear":
         cache.trim(0)
     usage = cache.usage()
     print(cache.folder)

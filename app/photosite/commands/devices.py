@@ -1,10 +1,11 @@
 import argparse
 
+from photosite.commands.notices import print_notice
 from photosite.edit.edit import Edit
 from photosite.learned.engine import engine_for
 from photosite.learned.manifest import installed_models
 from photosite.learned.runtime import PROVIDERS
-from photosite.render.gpu import Gpu
+from photosite.render.devices import open_gpu
 from photosite.store.preferences import Preferences
 
 
@@ -13,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    engine = engine_for(installed_models()[options.model], Preferences.load().device)
+    engine = engine_for(installed_models()[options.model], Preferences.load(print_notice).device)
     if engine.builder.is_alive():
         print("Building the TensorRT engine. The first time, this takes minutes.")
         engine.builder.join()
@@ -21,6 +22,6 @@ def run(options: argparse.Namespace) -> int:
     print(f"Network: {engine.device}")
     for name in PROVIDERS:
         print(f"  {name:<10}{'in use' if name == chosen else engine.refusals.get(name, 'in reserve')}")
-    gpu = Gpu()
+    gpu = open_gpu()
     print(f"Shaders: {gpu.name}{', in software' * gpu.is_software}")
     return 0

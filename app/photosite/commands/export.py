@@ -6,13 +6,20 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from photosite.commands.notices import print_notice
+from photosite.edit.adjustments import CONTROLS
 from photosite.edit.controls import Number, Switch
-from photosite.edit.edit import CONTROLS
+from photosite.edit.drawn_masks import DrawnMask
 from photosite.errors import PhotositeError
 from photosite.export.batch import Batch, Outcome
+from photosite.export.order import Order
 from photosite.export.settings import NAME_FIELDS, SPACES, SUFFIXES, ExportSettings, check_template
 from photosite.raw.files import expand
 from photosite.raw.isolation import Decoder
+from photosite.store.cache import Cache
+from photosite.store.document import Document
+from photosite.store.journal import Journal
+from photosite.store.preferences import Preferences
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,10 +39,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     fields_text = " ".join(f"{{{field}}}" for field in NAME_FIELDS)
     option("--name", type=_argument_type(check_template), help=f"text and any of {fields_text} (default: {{stem}})")
     option("--no-gps", dest="location", action="store_false", help="leave out where the photo was taken")
-    option("--no-cache", dest="cache", action="store_false", help="neither read nor write the cache")
-    option("--overwrite", action="store_true", help="replace earlier exports, which are otherwise skipped")
+    parser.add_argument("--no-cache", dest="cache", action="store_false", help="neither read nor write the cache")
+    option("--overwrite", action="store_true", help="replace each photo's earlier export")
 
     group = parser.add_argument_group("adjustments", "Each replaces the sidecar's value, for this export only.")
+    group.add_argument(
+        "--mask",
+        action="append",
+        default=[],
+        type=_argument_type(DrawnMask.parse, "expected "),
+        metavar="'radial X,Y RX,RY NAME=VALUE...' | 'linear X,Y X,Y NAME=VALUE...'",
+        help="add to some adjustments in a part of the picture; it may be repeated",
+    )
     for name, control in CONTROLS.items():
         settings: dict[str, Any] = {"type": _argument_type(control.parse, "expected ")}
         if isinstance(control, Switch):
@@ -64,16 +79,28 @@ def run(options: argparse.Namespace) -> int:
     settings = ExportSettings(
         **{field.name: given[field.name] for field in fields(ExportSettings) if field.name in given}
     )
-    batch = Batch(raws, settings, {name: given[name] for name in CONTROLS if name in given})
+    overrides = {name: given[name] for name in CONTROLS if name in given}
     with contextlib.closing(Decoder()) as decoder:
-        failed = _run_with_progress(batch, decoder)
+        journal, preferences = Journal.if_present(print_notice), Preferences.load(print_notice)
+        cache = Cache.of(preferences) if options.cache else None
+        batch = Batch(
+            raws,
+            settings,
+            lambda raw: Order.of(Document(raw, journal), overrides, options.mask),
+            cache,
+            preferences.device,
+        )
+        states = _run_with_progress(batch, decoder)
+    failed, outdated = states.count("failed"), states.count("outdated")
     if failed and len(raws) > 1:
         print(f"{failed} of {len(raws)} photos failed", file=sys.stderr)
-    return 1 if failed else 0
+    if outdated:
+        print(f"{outdated} of {len(raws)} exports are out of date; --overwrite replaces them", file=sys.stderr)
+    return 1 if failed or outdated else 0
 
 
-def _run_with_progress(batch: Batch, decoder: Decoder) -> int:
-    """Returns how many photos failed."""
+def _run_with_progress(batch: Batch, decoder: Decoder) -> list[str]:
+    """Returns the outcomes' states."""
     from tqdm import tqdm  # while the decoder starts
 
     states: list[str] = []
@@ -84,9 +111,9 @@ def _run_with_progress(batch: Batch, decoder: Decoder) -> int:
             states.append(outcome.state)
             for message in outcome.messages:
                 bar.write(message, sys.stderr)
-            if outcome.state != "failed":
-                note = " is there already (--overwrite replaces it)" if outcome.state == "skipped" else ""
+            if outcome.state in ("written", "skipped"):
+                note = " is there already" if outcome.state == "skipped" else ""
                 bar.write(f"[{len(states)}/{len(batch.raws)}] {outcome.target}{note}")
 
         batch.run(decoder, report, lambda done: bar.update(done - bar.n))
-    return states.count("failed")
+    return states

@@ -29,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _facts(photo: Photo) -> dict[str, Any]:
-    metadata, picture = photo.metadata, photo.geometry(Edit())
+    metadata, picture = photo.metadata, photo.warp(Edit())
     return {
         "file": str(photo.path),
         **{name: value or None for name, value in asdict(metadata).items() if name != "exif"},
@@ -49,7 +49,7 @@ def _facts(photo: Photo) -> dict[str, Any]:
 
 
 def _summary(photo: Photo) -> str:
-    metadata, picture, noise = photo.metadata, photo.geometry(Edit()), photo.noise
+    metadata, picture, noise = photo.metadata, photo.warp(Edit()), photo.noise
     lines = [
         ("File", photo.path),
         ("Camera", metadata.camera),

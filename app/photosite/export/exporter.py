@@ -1,10 +1,9 @@
 """One photo and its edit become the bytes of one file."""
 
-import contextlib
-import queue
-import threading
+import logging
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,74 +11,65 @@ import numpy as np
 from photosite.colorimetry import OUTPUT_SPACES
 from photosite.edit.edit import Edit
 from photosite.export import writers
+from photosite.export.parts import OnProgress, PartRenderer
 from photosite.export.settings import ExportSettings
-from photosite.learned.job import Job
-from photosite.photo.network_input import inference_for
 from photosite.photo.photo import Photo
 from photosite.photo.warp import View, Warp
+from photosite.raw.capture import Description
 from photosite.raw.exif import with_exif
-from photosite.rect import Rect
-from photosite.render.gpu import Gpu
-from photosite.render.renderer import Output, Renderer
-from photosite.render.sources import Sources
-from photosite.store.cache import Cache
-from photosite.store.preferences import Preferences
-from photosite.store.sidecar import Sidecar
+from photosite.raw.metadata import ExportRecord, Metadata
+from photosite.raw.mosaic import Mosaic
+from photosite.render.devices import open_gpu
+from photosite.render.gpu import DeviceError
+from photosite.render.stages.stage import Output
 
-OnProgress = Callable[[float], object]
-
-PART_SIDE = 4 * writers.JPEG_STRIP_ROWS
 DNG_PREVIEW_SIDE = 1024
 
 
-class CancelledError(Exception):
-    pass
-
-
 class Exporter:
-    def __init__(self, gpu: Gpu, settings: ExportSettings, cancelled: threading.Event, niceness: int = 0) -> None:
-        self._gpu, self._settings, self._cancelled, self._niceness = gpu, settings, cancelled, niceness
-        self._cache = Cache.configured() if settings.cache else None
-        self._device = Preferences.load().device
-        self.incidents: list[str] = []
+    def __init__(self, renderer: PartRenderer, settings: ExportSettings) -> None:
+        self._renderer, self._settings = renderer, settings
 
-    def develop(self, photo: Photo, sidecar: Sidecar, on_progress: OnProgress) -> Callable[[], bytes]:
+    def develop(
+        self, photo: Photo, edit: Edit, rating: int, record: ExportRecord, on_progress: OnProgress
+    ) -> Callable[[], bytes]:
         """Renders the photo, and returns its encoding as a job that can run beside the next one."""
-        settings, edit, metadata = self._settings, sidecar.edit, photo.metadata
-        match settings.format:
-            case "jpeg":
-                encode = self._jpeg(photo, edit, on_progress)
-            case "tiff":
-                encode = partial(
-                    writers.tiff, self.picture(photo, edit, on_progress, bits=settings.bits), settings.space
-                )
-            case "camera-tiff":
-                encode = partial(writers.tiff, self.camera_rgb(photo, edit, on_progress), None)
-            case _:
-                encode = self._linear_dng(photo, edit, on_progress)
+        settings, metadata = self._settings, photo.metadata
+        try:
+            encode = self._rendered(photo, edit, on_progress)
+        except DeviceError:
+            logging.getLogger(__name__).exception("The graphics device failed, and is opened again")
+            self._renderer.gpu = open_gpu()
+            encode = self._rendered(photo, edit, on_progress)
         srgb = settings.format in ("jpeg", "tiff") and settings.space == "srgb"
-        return lambda: with_exif(encode(), metadata, srgb=srgb, location=settings.location, rating=sidecar.rating)
+        return lambda: with_exif(encode(), metadata, record, srgb=srgb, location=settings.location, rating=rating)
 
-    def picture(self, photo: Photo, edit: Edit, on_progress: OnProgress, *, bits: int) -> np.ndarray:
-        whole, parts = self._picture_parts(photo, edit, on_progress)
-        pixels = np.empty((whole.height, whole.width, 3), f"uint{bits}")
-        for rect, render_into in parts:
-            render_into(pixels[rect.slices])
-        return pixels
+    def picture(self, photo: Photo, edit: Edit, on_progress: OnProgress) -> np.ndarray:
+        return self._renderer.pixels(photo, edit, *self._view(photo, edit), f"uint{self._settings.bits}", on_progress)
 
     def camera_rgb(self, photo: Photo, edit: Edit, on_progress: OnProgress) -> np.ndarray:
-        pixels = np.empty((*photo.mosaic.samples.shape[:2], 3), np.float32)
-        for rect, rgb in self._sensor_parts(Renderer(Sources(self._gpu, photo, untouched=True)), edit, on_progress):
-            pixels[rect.slices] = rgb
-        return pixels
+        return self._renderer.pixels(photo, edit, *_sensor_view(photo), "float32", on_progress)
+
+    def _rendered(self, photo: Photo, edit: Edit, on_progress: OnProgress) -> Callable[[], bytes]:
+        match self._settings.format:
+            case "jpeg":
+                return self._jpeg(photo, edit, on_progress)
+            case "tiff":
+                return partial(writers.tiff, self.picture(photo, edit, on_progress), self._settings.space)
+            case "camera-tiff":
+                return partial(writers.tiff, self.camera_rgb(photo, edit, on_progress), None)
+        return self._linear_dng(photo, edit, on_progress)
+
+    def _view(self, photo: Photo, edit: Edit) -> tuple[View, Output]:
+        return View.whole(photo.warp(edit), self._settings.long_edge), Output(OUTPUT_SPACES[self._settings.space])
 
     def _jpeg(self, photo: Photo, edit: Edit, on_progress: OnProgress) -> Callable[[], bytes]:
         """Each row of parts is encoded when it is whole, so that the picture need not be in memory at once."""
-        whole, parts = self._picture_parts(photo, edit, on_progress)
-        file, width = writers.Jpeg(self._settings.space, self._settings.quality), whole.width
+        view, output = self._view(photo, edit)
+        file, width = writers.Jpeg(self._settings.space, self._settings.quality), view.region.width
         bands: dict[int, np.ndarray] = {}
         filled: Counter[int] = Counter()
-        for rect, render_into in parts:
+        for rect, render_into in self._renderer.parts(photo, edit, view, output, on_progress):
             if (top := rect.top) not in bands:
                 bands[top] = np.empty((rect.height, width, 4), np.uint8)
             render_into(bands[top][:, rect.left : rect.right])
@@ -89,76 +79,22 @@ class Exporter:
         return file.finish
 
     def _linear_dng(self, photo: Photo, edit: Edit, on_progress: OnProgress) -> partial[bytes]:
-        renderer = Renderer(Sources(self._gpu, photo, untouched=True))
         counts = np.empty((*photo.mosaic.samples.shape[:2], 3), np.uint16)
-        for rect, rgb in self._sensor_parts(renderer, edit, on_progress):
+        for rect, render_into in self._renderer.parts(photo, edit, *_sensor_view(photo), on_progress):
+            render_into(rgb := np.empty((rect.height, rect.width, 3), np.float32))
             counts[rect.slices] = writers.dng_counts(photo, rgb, rect)
-        # A DNG's preview lies as the sensor does, and its reader turns it.
-        small = View.whole(Warp.of(photo.description.crop, 1, Edit()), DNG_PREVIEW_SIDE)
-        preview = np.empty((small.region.height, small.region.width, 3), np.uint8)
-        renderer.render(Edit(learned=edit.learned), small, Output(), preview)
-        return partial(writers.linear_dng, photo, counts, preview)
+        return partial(writers.linear_dng, photo, counts, self._dng_preview(photo, counts))
 
-    def _picture_parts(
-        self, photo: Photo, edit: Edit, on_progress: OnProgress
-    ) -> tuple[Rect, Iterator[tuple[Rect, Callable[[np.ndarray], None]]]]:
-        """The picture's size, and its parts, each with the call that fills an array with it."""
-        renderer, view = Renderer(Sources(self._gpu, photo)), View.whole(photo.geometry(edit), self._settings.long_edge)
-        output, parts = (
-            Output(OUTPUT_SPACES[self._settings.space]),
-            self._ready_parts(renderer, edit, view, on_progress),
-        )
-        return view.region, ((part.region, partial(renderer.render, edit, part, output)) for part in parts)
+    def _dng_preview(self, photo: Photo, counts: np.ndarray) -> np.ndarray:
+        """It lies as the sensor does, and its reader turns it."""
+        crop = photo.description.crop
+        step = max(1, max(crop[2:]) // (2 * DNG_PREVIEW_SIDE))
+        mosaic = Mosaic(counts[crop.slices][::step, ::step] / np.float32(writers.DNG_WHITE), None)
+        description = Description(mosaic.frame, 1, photo.description.colour)
+        small = replace(photo, mosaic=mosaic, description=description, metadata=Metadata())
+        view = View.whole(small.warp(Edit()), DNG_PREVIEW_SIDE)
+        return self._renderer.pixels(small, Edit(), view, Output(), "uint8", lambda _: None)
 
-    def _sensor_parts(
-        self, renderer: Renderer, edit: Edit, on_progress: OnProgress
-    ) -> Iterator[tuple[Rect, np.ndarray]]:
-        edit, view = edit.changed(angle=0), View.whole(Warp.of(renderer.scene.photo.mosaic.frame, 1, Edit()))
-        for part in self._ready_parts(renderer, edit, view, on_progress):
-            rgb = np.empty((part.region.height, part.region.width, 3), np.float32)
-            renderer.render(edit, part, Output(None), rgb)
-            yield part.region, rgb
 
-    def _ready_parts(self, renderer: Renderer, edit: Edit, view: View, on_progress: OnProgress) -> Iterator[View]:
-        """The view's parts, each as soon as the network has covered it, so that rendering fills the network's gaps."""
-        parts = [View(view.geometry, view.scale, region) for region in view.region.tiles(PART_SIDE, PART_SIDE)]
-        waiting = {part: renderer.sensor_area(edit, part) for part in parts}
-        with contextlib.closing(self._arrivals(renderer.scene, edit, renderer.sensor_area(edit, view))) as arrivals:
-            for tile in arrivals:
-                learned = renderer.scene.learned
-                for part, area in list(waiting.items()):
-                    if learned and area and not (area & tile and learned.covers(area)):
-                        continue
-                    self._check_cancelled()
-                    del waiting[part]
-                    yield part
-                    if self._settings.format != "dng":  # whose preview needs the whole frame again
-                        renderer.scene.keep_only(waiting.values())
-                    on_progress(1 - len(waiting) / len(parts))
-        assert not waiting
-
-    def _arrivals(self, scene: Sources, edit: Edit, needed: Rect) -> Generator[Rect, None, None]:
-        """Runs the network, and yields each tile that it adds to the scene; or all at once, if it is off."""
-        inference = inference_for(scene.photo, edit, self._device)
-        if inference is None:
-            yield needed
-            return
-        layer = scene.start_learned()
-        news: queue.SimpleQueue[tuple[Rect, np.ndarray] | Exception | None] = queue.SimpleQueue()
-        with self._cache.using(inference.identity, batch=True) if self._cache else contextlib.nullcontext() as store:
-            job = Job(inference, store, lambda *tile: news.put(tile), news.put, needed=needed, niceness=self._niceness)
-            try:
-                while arrival := news.get():
-                    if isinstance(arrival, Exception):
-                        raise arrival
-                    self._check_cancelled()
-                    layer.put(*arrival)
-                    yield arrival[0]
-            finally:
-                job.cancel()
-                job.join()
-                self.incidents += inference.engine.take_incidents()
-
-    def _check_cancelled(self) -> None:
-        if self._cancelled.is_set():
-            raise CancelledError
+def _sensor_view(photo: Photo) -> tuple[View, Output]:
+    return View.whole(Warp.identity(photo.mosaic.frame)), Output(None)

@@ -9,7 +9,7 @@ import tifffile
 from PIL import Image
 
 from photosite import cores, folders
-from photosite.photo.lens import resample_grid
+from photosite.photo.grids import resample_grid
 from photosite.photo.photo import Photo
 from photosite.raw import dng_writer
 from photosite.raw.capture import Description

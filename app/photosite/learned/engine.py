@@ -1,6 +1,7 @@
 """Runs a model on one tile, on the best back end that is seen to work."""
 
 import contextlib
+import logging
 import threading
 from functools import cache
 
@@ -19,6 +20,8 @@ BALANCE_RANGE = (1, 4)
 INFINITY_BITS, MINUS_INFINITY_BITS = 0x7C00, 0xFC00
 LEAST_MATCH_DB = 65
 SLOW_TO_START = "TensorRT"
+
+log = logging.getLogger(__name__)
 
 
 class Engine:
@@ -68,6 +71,7 @@ class Engine:
             except Exception as error:  # ONNX Runtime's exceptions share no base class.
                 if name == CPU or (stop and stop.terminate):
                     raise PhotositeError(f"the model “{self.model.id}” could not run ({error})") from error
+                log.exception("%s failed", name)
                 reason = f"it failed ({_first_line(error)})"
                 if self.refusals.setdefault(name, reason) is reason:
                     self._incidents.append(f"{name} failed ({_first_line(error)}), so the next device took over.")
@@ -82,6 +86,7 @@ class Engine:
             if not (match := self._match_db(session)) >= LEAST_MATCH_DB:
                 raise PhotositeError(f"its result matches the CPU's to only {match:.0f} dB")
         except Exception as error:
+            log.exception("%s is not used", name)
             self.refusals[name] = _first_line(error)
         else:
             self._ready[name] = session

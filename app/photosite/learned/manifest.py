@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -39,17 +40,39 @@ class Model:
 
 
 @cache
+def _installed() -> tuple[dict[str, Model], str]:
+    own, manifest = (
+        _listed_in(folders.bundled("models") / "manifest.json"),
+        folders.user_data() / "models/manifest.json",
+    )
+    try:
+        users = _listed_in(manifest) if manifest.exists() else {}
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        logging.getLogger(__name__).exception("%s is not used", manifest)
+        return own, f"Your own models are not available, since {manifest} is damaged ({error})."
+    return own | {name: model for name, model in users.items() if name not in own}, ""
+
+
+def _listed_in(manifest: Path) -> dict[str, Model]:
+    return {
+        name: Model(
+            name,
+            manifest.parent / f"{name}.onnx",
+            np.array(entry["pattern"], int, ndmin=2),
+            int(entry["stride"]),
+            int(entry["halo"]),
+        )
+        for name, entry in json.loads(manifest.read_bytes()).items()
+    }
+
+
 def installed_models() -> dict[str, Model]:
-    models: dict[str, Model] = {}
-    for folder in (folders.bundled("models"), folders.user_data() / "models"):
-        manifest = folder / "manifest.json"
-        try:
-            for name, entry in (json.loads(manifest.read_bytes()) if manifest.exists() else {}).items():
-                file, pattern = folder / f"{name}.onnx", np.array(entry["pattern"])
-                models.setdefault(name, Model(name, file, pattern, entry["stride"], entry["halo"]))
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise PhotositeError(f"the list of models in {manifest} is damaged ({error})") from error
-    return models
+    return _installed()[0]
+
+
+def models_notice() -> str:
+    """Why the user's own models are missing, if they are."""
+    return _installed()[1]
 
 
 def models_for(pattern: np.ndarray | None) -> list[Model]:

@@ -28,10 +28,10 @@ SATURATED = 0.98
 FIT_STEPS = 10
 AT_ONCE = 500
 # The parameters: x and y; log size, stretch and shear; log brightness; log red and blue over green.
-FIRST_GUESS = np.float32([0, 0, np.log(0.7), 0, 0, 0, 0, 0])
+FIRST_GUESS = np.array([0, 0, np.log(0.7), 0, 0, 0, 0, 0], np.float32)
 # How far each usually lies from that, which decides what few samples cannot.
-USUAL_SPREAD = np.float32([1, 1, 1, 0.1, 0.1, 3, 0.2, 0.2])
-LONGEST_STEP = np.float32([0.3, 0.3, 0.25, 0.2, 0.2, 0.7, 0.7, 0.7])
+USUAL_SPREAD = np.array([1, 1, 1, 0.1, 0.1, 3, 0.2, 0.2], np.float32)
+LONGEST_STEP = np.array([0.3, 0.3, 0.25, 0.2, 0.2, 0.7, 0.7, 0.7], np.float32)
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,7 @@ class _Finder:
         return np.sqrt(self.noise.variance_at(level.clip(0)))
 
     def _peak_colours(self, parameters: np.ndarray) -> np.ndarray:
-        return np.exp(parameters[:, 5:6] + parameters[:, [6, 6, 7]] * np.float32([1, 0, 1])) / self.balance
+        return np.exp(parameters[:, 5:6] + parameters[:, [6, 6, 7]] * np.array([1, 0, 1], np.float32)) / self.balance
 
     def _fitted(self, excess: np.ndarray, ground: np.ndarray, colours: np.ndarray, saturated: np.ndarray) -> np.ndarray:
         """By Gauss-Newton steps."""

@@ -1,6 +1,7 @@
 """ONNX Runtime, with its telemetry off, and the back ends that it offers."""
 
 import ctypes
+import hashlib
 import importlib.util
 import os
 import sys
@@ -78,20 +79,23 @@ def open_session(model: bytes, back_end: str = CPU, sides: tuple[int, int] = (0,
         options.add_provider_for_devices(_webgpu_devices()[:1], {})
         session = InferenceSession(model, options, enable_fallback=False)
     else:
-        session = InferenceSession(model, options, [(provider, _prepare(back_end, sides))], enable_fallback=False)
+        session = InferenceSession(
+            model, options, [(provider, _prepare(back_end, model, sides))], enable_fallback=False
+        )
     # With a library missing, ONNX Runtime quietly takes the CPU.
     if provider not in session.get_providers():
         raise PhotositeError("its libraries did not load" + "; install the `nvidia` extra" * (back_end in NVIDIA))
     return session
 
 
-def _prepare(back_end: str, sides: tuple[int, int]) -> Mapping[str, object]:
+def _prepare(back_end: str, model: bytes, sides: tuple[int, int]) -> Mapping[str, object]:
     if back_end in NVIDIA and importlib.util.find_spec("nvidia"):
         onnxruntime.preload_dlls()
     if back_end == "TensorRT":
         if importlib.util.find_spec("tensorrt_libs"):
             importlib.import_module("tensorrt_libs")  # which loads them
-        engines = folders.user_cache() / "tensorrt"
+        # TensorRT knows an engine by the names in its graph, which a retrained model shares with the old one.
+        engines = folders.user_cache() / "tensorrt" / hashlib.sha256(model).hexdigest()[:16]
         engines.mkdir(parents=True, exist_ok=True)
         shortest, longest = (f"mosaic:1x1x{side}x{side}" for side in sides)
         shapes = {

@@ -37,6 +37,14 @@ def table_path(camera: str) -> Path:
     return folders.user_data() / "noise" / (re.sub(r"[\W_]+", "-", camera.casefold()).strip("-")[:100] + ".csv")
 
 
+def tables_version() -> object:
+    """It changes when a table is installed, changed or removed."""
+    try:
+        return frozenset((path.name, path.stat().st_mtime_ns) for path in (folders.user_data() / "noise").glob("*.csv"))
+    except OSError:
+        return None
+
+
 def look_up(metadata: Metadata) -> NoiseModel | None:
     """Third stops are often digital gains, so an ISO that has no row is not interpolated."""
     if not (metadata.camera and metadata.iso and table_path(metadata.camera).exists()):

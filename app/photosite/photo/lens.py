@@ -6,6 +6,7 @@ from functools import cache, cached_property
 import lensfunpy
 import numpy as np
 
+from photosite.photo.grids import resample_grid
 from photosite.raw.capture import Description, Optics
 from photosite.raw.metadata import Metadata
 from photosite.rect import Rect
@@ -13,16 +14,19 @@ from photosite.rect import Rect
 GRID_COLUMNS = 193
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lens:
     name: str
     """Empty if there is no profile for it."""
     optics: Optics
 
     @cached_property
-    def reach(self) -> float:
-        """The farthest that it moves a pixel."""
-        return 0 if self.optics.displacement is None else float(abs(self.optics.displacement).max())
+    def spread(self) -> int:
+        """How far from a straight line it may take a pixel: by its colour, and by bending a region's outline."""
+        displacement = self.optics.displacement
+        if displacement is None:
+            return 0
+        return int(abs(displacement - displacement[:, :, 1:2]).max() + abs(displacement).max() / 16 + 2)
 
 
 def find_lens(description: Description, metadata: Metadata, frame: Rect) -> Lens:
@@ -105,13 +109,3 @@ def _filling(displacement: np.ndarray, frame: Rect) -> np.ndarray:
         zoom = min(1, zoom / (abs(ideal + fitted) / half).max())
         fitted = (zoom - 1) * ideal + resample_grid(displacement, rows, columns, zoom)
     return fitted
-
-
-def resample_grid(grid: np.ndarray, rows: int, columns: int, zoom: float = 1) -> np.ndarray:
-    """Bilinear, corner to corner, of the middle `zoom` of the grid."""
-    for count in (rows, columns):
-        at = (np.linspace(-zoom, zoom, count) + 1) / 2 * (len(grid) - 1)
-        below = at.astype(int)
-        share = (at - below).reshape(-1, *[1] * (grid.ndim - 1))
-        grid = (grid[below] * (1 - share) + grid.take(below + 1, 0, mode="clip") * share).swapaxes(0, 1)
-    return grid

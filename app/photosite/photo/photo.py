@@ -7,13 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from photosite.colorimetry import kelvin_from_xy
+from photosite.edit.adjustments import CONTROLS
 from photosite.edit.controls import Number
-from photosite.edit.edit import CONTROLS, Edit
-from photosite.learned.manifest import models_for
+from photosite.edit.edit import Edit
+from photosite.learned.manifest import models_for, models_notice
 from photosite.noise.model import NoiseModel
 from photosite.noise.sources import find_noise
 from photosite.photo.colour import CameraProfile
-from photosite.photo.lens import Lens, find_lens, resample_grid
+from photosite.photo.grids import on_grid, resample_grid
+from photosite.photo.lens import Lens, find_lens
 from photosite.photo.warp import Warp
 from photosite.raw.capture import Decoded, Description
 from photosite.raw.levels import normalise
@@ -47,6 +49,8 @@ class Photo:
         repaired = steps.repair(mosaic, noise.gain, noise.read_variance, balance) if repair else None
         if not description.colour.calibrations and mosaic.samples.shape[2:] != (1,):
             notices.append("No colour matrix is known for this camera, so its colours will be dull or off.")
+        if models_notice():
+            notices.append(models_notice())
         return Photo(path, decoded.digest, decoded.metadata, description, mosaic, noise, repaired, tuple(notices))
 
     @cached_property
@@ -73,14 +77,16 @@ class Photo:
         return self.mosaic.pattern is not None or bool(self.mosaic.samples[::4, ::4].max() <= 1)
 
     @cached_property
-    def overview(self) -> np.ndarray:
-        """The whole sensor, small, balanced and evenly lit."""
+    def _small(self) -> np.ndarray:
         frame = self.mosaic.frame
         step = max(1, round(max(frame.width, frame.height) / self.mosaic.period / OVERVIEW_SIDE / 2))
         sites = self.mosaic.binned(frame, step)
         sites = np.pad(sites, ((0, len(sites) % 2), (0, sites.shape[1] % 2), (0, 0)), "edge")
-        rgb = (sites[::2, ::2] + sites[1::2, ::2] + sites[::2, 1::2] + sites[1::2, 1::2]) * (self.profile.balance / 4)
-        shading = self.shading(correct_lens=True)
+        return (sites[::2, ::2] + sites[1::2, ::2] + sites[::2, 1::2] + sites[1::2, 1::2]) * (self.profile.balance / 4)
+
+    def overview(self, correct_lens: bool = True) -> np.ndarray:
+        """The whole sensor, small, balanced and evenly lit."""
+        rgb, shading = self._small, self.shading(correct_lens)
         return rgb if shading is None else rgb * resample_grid(shading, *rgb.shape[:2])
 
     def shading(self, correct_lens: bool) -> np.ndarray | None:
@@ -90,8 +96,9 @@ class Photo:
             return vignetting if flat_field is None else flat_field
         return flat_field * resample_grid(vignetting, *flat_field.shape[:2])
 
-    def grey_balance(self, area: Rect) -> dict[str, float] | None:
-        """The temperature and tint that make an area of the sensor grey; None if it is too dark or blown."""
+    def grey_balance(self, edit: Edit, region: Rect) -> dict[str, float] | None:
+        """The temperature and tint that make a region of the picture grey; None if it is too dark or blown."""
+        area = self.warp(edit).sensor_bounds(region)
         step = max(1, max(area.width, area.height) // 400)
         rgb = self.mosaic.binned(area.grown(4), step).reshape(-1, 3)
         usable = rgb[rgb.max(1) < 0.98]
@@ -99,13 +106,11 @@ class Photo:
             return None
         neutral, shading = usable.mean(0), self.shading(correct_lens=False)
         if shading is not None:
-            frame = self.mosaic.frame
-            down, across = (area.top + area.bottom) / frame.height / 2, (area.left + area.right) / frame.width / 2
-            neutral *= shading[round(down * (len(shading) - 1)), round(across * (shading.shape[1] - 1))]
+            neutral *= on_grid(shading, np.add([area[:2]], np.divide(area[2:], 2)) / self.mosaic.frame[2:])[0]
         kelvin, tint = kelvin_from_xy(self.profile.white_of(neutral))
         kelvins, tints = CONTROLS["temperature"], CONTROLS["tint"]
         assert isinstance(kelvins, Number) and isinstance(tints, Number)
         return {"temperature": round(kelvins.clamp(kelvin), -1), "tint": round(tints.clamp(tint))}
 
-    def geometry(self, edit: Edit) -> Warp:
-        return Warp.of(self.description.crop, self.description.orientation, edit)
+    def warp(self, edit: Edit) -> Warp:
+        return Warp.of(self.mosaic.frame, self.description.crop, self.description.orientation, edit, self.lens)

@@ -1,17 +1,32 @@
-"""Where the picture's pixels lie on the sensor. Matrices are 3×3 affine; a pixel's centre is at its index + 0.5."""
+"""The way from a picture's pixels to the sensor's, and back: crop, turn, perspective and the lens.
+
+Points are rows of (x, y), and a pixel's centre is at its index + 0.5. gpu_shaders/warp.wgsl does the same for shaders.
+"""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from photosite.edit.edit import Edit, Point
+from photosite.edit.controls import Point
+from photosite.edit.edit import Edit
+from photosite.photo.grids import on_grid
 from photosite.rect import Rect
+
+if TYPE_CHECKING:
+    from photosite.photo.lens import Lens
 
 # EXIF's orientations as (quarter turns clockwise, then mirrored left to right).
 ORIENTATIONS = {
     1: (0, False), 2: (0, True), 3: (2, False), 4: (2, True), 5: (1, True), 6: (1, False), 7: (3, True), 8: (3, False),
 }  # fmt: skip
+# At 100, a perspective slider enlarges one end of the picture and reduces the other by this share.
+STRONGEST_PERSPECTIVE = 0.35
+_STEPS = np.linspace(0, 1, 9)
+_OUTLINE = np.array([(x, y) for x in _STEPS for y in _STEPS if x in (0, 1) or y in (0, 1)])
 
 
 def translation(x: float, y: float) -> np.ndarray:
@@ -27,47 +42,101 @@ def _rotation(degrees: float) -> np.ndarray:
     return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
 
 
+def _projected(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
+    homogeneous = points @ matrix[:, :2].T + matrix[:, 2]
+    return homogeneous[:, :2] / homogeneous[:, 2:].clip(1e-3)
+
+
 @dataclass(frozen=True)
 class Warp:
     width: int
     height: int
-    sensor_from_picture: tuple[tuple[float, ...], ...]
+    rows: tuple[tuple[float, ...], ...]
+    """Of `matrix`, in a form that can be compared."""
+    sensor: Rect
+    lens: "Lens | None" = None
+    """Only if it moves pixels."""
 
     @staticmethod
-    def of(sensor_crop: Rect, orientation: int, edit: Edit) -> "Warp":
+    def of(sensor: Rect, sensor_crop: Rect, orientation: int, edit: Edit, lens: "Lens | None" = None) -> "Warp":
         width, height = sensor_crop.width, sensor_crop.height
         matrix = translation(sensor_crop.left + width / 2, sensor_crop.top + height / 2)
         for turns, mirrored in (ORIENTATIONS[orientation], (edit.quarter_turns, edit.flipped)):
             matrix = matrix @ _rotation(-90 * turns) @ scaling(-1 if mirrored else 1, 1)
             width, height = (height, width) if turns % 2 else (width, height)
 
-        # Straightening keeps the largest frame of the same shape that has no empty corner.
-        tilt = math.radians(abs(edit.angle))
-        shrink = math.cos(tilt) + math.sin(tilt) * max(width / height, height / width)
+        tilt, half = _rotation(-edit.angle), np.array([width, height]) / 2
+        tilt[2, :2] = np.array([edit.horizontal, edit.vertical]) * (-STRONGEST_PERSPECTIVE / 100) / half
+        # The picture is the largest frame of the same shape that has no empty corner.
+        corners = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)]) * half
+        shrink = ((abs(corners @ tilt[:2, :2].T) / half).max(1) - corners @ tilt[2, :2]).max()
         width, height = max(1, int(width / shrink)), max(1, int(height / shrink))
         (left, top), (right, bottom) = ((round(x * width), round(y * height)) for x, y in edit.crop)
         left, top = min(left, width - 1), min(top, height - 1)
-        matrix = matrix @ _rotation(-edit.angle) @ translation(left - width / 2, top - height / 2)
-        return Warp(max(1, right - left), max(1, bottom - top), tuple(map(tuple, matrix.tolist())))
+        matrix = matrix @ tilt @ translation(left - width / 2, top - height / 2)
+        moving = lens if lens and edit.lens_correction and lens.optics.displacement is not None else None
+        return Warp(max(1, right - left), max(1, bottom - top), tuple(map(tuple, matrix.tolist())), sensor, moving)
+
+    @staticmethod
+    def identity(sensor: Rect) -> "Warp":
+        return Warp.of(sensor, sensor, 1, Edit())
+
+    @cached_property
+    def matrix(self) -> np.ndarray:
+        """From the picture to where a perfect lens would have put it on the sensor."""
+        return np.array(self.rows)
+
+    @cached_property
+    def keeps_pixels(self) -> bool:
+        """Whether each pixel of the picture is one of the sensor's."""
+        return not self.lens and np.array_equal(self.matrix, self.matrix.round())
+
+    @cached_property
+    def shift(self) -> tuple[int, int] | None:
+        """Where the picture's corner is on the sensor, if it is a plain cut from it."""
+        plain = self.keeps_pixels and np.array_equal(self.matrix[:2, :2], np.eye(2))
+        return (int(self.matrix[0, 2]), int(self.matrix[1, 2])) if plain else None
 
     def frame(self, scale: float = 1) -> Rect:
         return Rect(0, 0, max(1, round(self.width * scale)), max(1, round(self.height * scale)))
 
-    def sensor_from_view(self, scale: float, region: Rect) -> np.ndarray:
-        picture_from_view = scaling(1 / scale, 1 / scale) @ translation(region.left, region.top)
-        return np.array(self.sensor_from_picture) @ picture_from_view
+    def to_sensor(self, points: np.ndarray) -> np.ndarray:
+        ideal = _projected(self.matrix, points)
+        return ideal + self._displacement(ideal)
 
-    def sensor_bounds(self, scale: float, region: Rect) -> Rect:
-        corners = [(x, y, 1) for x in (0, region.width) for y in (0, region.height)]
-        xs, ys, _ = self.sensor_from_view(scale, region) @ np.transpose(corners)
-        return Rect.between(math.floor(xs.min()), math.floor(ys.min()), math.ceil(xs.max()), math.ceil(ys.max()))
+    def to_picture(self, points: np.ndarray) -> np.ndarray:
+        ideal = points
+        for _ in range(8 if self.lens else 0):  # The displacement changes slowly, so this converges quickly.
+            ideal = points - self._displacement(ideal)
+        return _projected(np.linalg.inv(self.matrix), ideal)
+
+    def sensor_shares(self, picture_shares: Sequence[Point]) -> list[Point]:
+        points = self.to_sensor(np.multiply(picture_shares, (self.width, self.height))) / self.sensor[2:]
+        return [(x, y) for x, y in points.round(6).tolist()]
+
+    def picture_shares(self, sensor_shares: Sequence[Point]) -> list[Point]:
+        points = self.to_picture(np.multiply(sensor_shares, self.sensor[2:])) / (self.width, self.height)
+        return [(x, y) for x, y in points.tolist()]
+
+    def sensor_bounds(self, region: Rect, scale: float = 1) -> Rect:
+        """Of a region of the picture, which is given in pixels of that scale."""
+        points = self.to_sensor((_OUTLINE * region[2:] + region[:2]) / scale)
+        bounds = Rect.between(
+            *np.floor(points.min(0)).astype(int).tolist(), *np.ceil(points.max(0)).astype(int).tolist()
+        )
+        return bounds.grown(self.lens.spread) if self.lens else bounds
+
+    def _displacement(self, ideal: np.ndarray) -> np.ndarray | float:
+        if self.lens is None or self.lens.optics.displacement is None:
+            return 0
+        return on_grid(self.lens.optics.displacement[:, :, 1], ideal / self.sensor[2:])
 
 
 @dataclass(frozen=True)
 class View:
     """A region of the picture at a scale of at most 1, in scaled pixels."""
 
-    geometry: Warp
+    warp: Warp
     scale: float
     region: Rect
 
@@ -78,23 +147,9 @@ class View:
 
     def draft(self) -> "View":
         """The same at half the scale."""
-        return View(self.geometry, self.scale / 2, self.region.halved(1))
+        return View(self.warp, self.scale / 2, self.region.halved(1))
 
     @staticmethod
-    def whole(geometry: Warp, long_edge: int | None = None) -> "View":
-        scale = min(1, long_edge / max(geometry.width, geometry.height)) if long_edge else 1
-        return View(geometry, scale, geometry.frame(scale))
-
-
-def turned(edit: Edit, clockwise: bool) -> Edit:
-    """A quarter turn of the picture as it is seen, its crop included."""
-    (left, top), (right, bottom) = edit.crop
-    crop: tuple[Point, Point] = ((1 - bottom, left), (1 - top, right))
-    if not clockwise:
-        crop = ((top, 1 - right), (bottom, 1 - left))
-    return edit.changed(quarter_turns=(edit.quarter_turns + (1 if clockwise != edit.flipped else -1)) % 4, crop=crop)
-
-
-def mirrored(edit: Edit) -> Edit:
-    (left, top), (right, bottom) = edit.crop
-    return edit.changed(flipped=not edit.flipped, angle=0 - edit.angle, crop=((1 - right, top), (1 - left, bottom)))
+    def whole(warp: Warp, long_edge: int | None = None) -> "View":
+        scale = min(1, long_edge / max(warp.width, warp.height)) if long_edge else 1
+        return View(warp, scale, warp.frame(scale))

@@ -12,35 +12,35 @@ from photosite.store.cache import Entry
 BAND_ROWS = 128
 
 
-def recall(scene: Sources, entry: Entry) -> Pyramid | None:
-    """A layer that starts at level 1, if the entry has all of it."""
-    frame = scene.photo.mosaic.frame
+def recall(sources: Sources, entry: Entry) -> Pyramid | None:
+    """A pyramid that starts at level 1, if the entry has all of it."""
+    frame = sources.photo.mosaic.frame
     half = frame.halved(1)
 
     def load(rows: slice) -> tuple[Rect, Texture] | None:
         band = _band(half, rows)
         pixels = entry.halved.read(band)
-        return None if pixels is None else (band, scene.gpu.texture_of(pixels))
+        return None if pixels is None else (band, sources.gpu.texture_of(pixels))
 
     bands = cores.over_bands(half.height, load, BAND_ROWS)
     if not all(bands):
         return None
-    layer = Pyramid(scene.gpu, frame, scene.highlights)
-    layer.put_halved(scene.gpu.joined(dict(filter(None, bands)), half))
-    return layer
+    pyramid = sources.empty_pyramid()
+    pyramid.put_halved(sources.gpu.joined(dict(filter(None, bands)), half))
+    return pyramid
 
 
-def keep(layer: Pyramid, entry: Entry) -> None:
-    """Stores what the entry lacks of a complete layer."""
-    half = layer.frame.halved(1)
+def keep(pyramid: Pyramid, entry: Entry) -> None:
+    """Stores what the entry lacks of a complete pyramid."""
+    half = pyramid.frame.halved(1)
     if all(entry.halved.has(band) for band in half.tiles(half.width, BAND_ROWS)):
         return
-    whole = {half: layer.source(1, layer.frame)[0]}
+    whole = {half: pyramid.source(1, pyramid.frame).texture}
 
     def store(rows: slice) -> None:
         band = _band(half, rows)
         pixels = np.empty((band.height, band.width, 4), np.float16)
-        layer.gpu.download(layer.gpu.joined(whole, band), pixels)
+        pyramid.gpu.download(pyramid.gpu.joined(whole, band), pixels)
         entry.halved.write(band, pixels)
 
     cores.over_bands(half.height, store, BAND_ROWS)

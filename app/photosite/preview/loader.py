@@ -1,16 +1,19 @@
 """Opens photos in the background, and prepares the next one when there is nothing else to do."""
 
-import contextlib
+import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING
 
 from photosite.edit.edit import Edit
-from photosite.errors import explain
+from photosite.errors import UnreachableError, explain
+from photosite.noise.table import tables_version
+from photosite.preview.messages import NetworkSettings
 from photosite.raw.isolation import Decoder
-from photosite.store.preferences import Preferences
+from photosite.store.fingerprint import fingerprint
+from photosite.store.journal import PhotoKey
 
 if TYPE_CHECKING:
     from photosite.photo.photo import Photo
@@ -18,22 +21,25 @@ if TYPE_CHECKING:
 KEPT_PHOTOS = 3
 KEPT_BYTES = 600 * 2**20
 IDLE_NICENESS = 19
+POLL_S = 0.02
 
 
 class Loader:
-    def __init__(self, on_open: "Callable[[Photo], None]", on_failure: Callable[[Path, str], None]) -> None:
+    def __init__(
+        self, on_open: "Callable[[PhotoKey, Photo], None]", on_failure: Callable[[PhotoKey, str], None]
+    ) -> None:
         self._on_open, self._on_failure = on_open, on_failure
         self._decoder = Decoder()
         self._thread = ThreadPoolExecutor(1, "loader")
         self._recent: dict[object, Photo] = {}
         self._superseded = threading.Event()
 
-    def open(self, path: Path, edit: Edit) -> None:
-        self._start(self._open, path, edit)
+    def open(self, key: PhotoKey, edit: Edit) -> None:
+        self._start(self._open, key, edit)
 
-    def prepare(self, path: Path, edit: Edit) -> None:
+    def prepare(self, key: PhotoKey, edit: Edit, network: NetworkSettings) -> None:
         """Decodes the photo and runs the network on it, into the cache, until something else is asked for."""
-        self._start(self._prepare, path, edit)
+        self._start(partial(self._prepare, network), key, edit)
 
     def rest(self) -> None:
         self._superseded.set()
@@ -43,38 +49,40 @@ class Loader:
         self._thread.shutdown(cancel_futures=True)
         self._decoder.close()
 
-    def _start(self, task: Callable[[Path, Edit, threading.Event], None], path: Path, edit: Edit) -> None:
+    def _start(self, task: Callable[[PhotoKey, Edit, threading.Event], None], key: PhotoKey, edit: Edit) -> None:
         self.rest()
         self._superseded = superseded = threading.Event()
-        self._thread.submit(lambda: None if superseded.is_set() else task(path, edit, superseded))
+        self._thread.submit(lambda: None if superseded.is_set() else task(key, edit, superseded))
 
-    def _open(self, path: Path, edit: Edit, superseded: threading.Event) -> None:
+    def _open(self, key: PhotoKey, edit: Edit, superseded: threading.Event) -> None:
         try:
-            photo = self._load(path, edit)
+            photo = self._load(key, edit)
         except Exception as error:
-            self._on_failure(path, explain(path, error))
+            self._on_failure(key, explain(key.raw, error))
         else:
             if not superseded.is_set():
-                self._on_open(photo)
+                self._on_open(key, photo)
 
-    def _prepare(self, path: Path, edit: Edit, superseded: threading.Event) -> None:
-        from photosite.learned.job import Job
+    def _prepare(self, network: NetworkSettings, key: PhotoKey, edit: Edit, superseded: threading.Event) -> None:
+        from photosite.learned.result import LearnedResult
         from photosite.photo.network_input import inference_for
-        from photosite.store.cache import Cache
 
-        # Whatever is wrong with it will be reported when the photo is opened.
-        with contextlib.suppress(Exception):
-            photo = self._load(path, edit)
-            if inference := inference_for(photo, edit, Preferences.load().device):
-                with Cache.configured().using(inference.identity, batch=False) as store:
-                    job = Job(inference, store, lambda *_: None, lambda _: superseded.set(), niceness=IDLE_NICENESS)
-                    superseded.wait()
-                    job.cancel()
-                    job.join()
+        try:
+            if inference := inference_for(self._load(key, edit), edit, network.device):
+                result = LearnedResult(inference, network.cache)
+                result.start(niceness=IDLE_NICENESS)
+                while result.running and not superseded.wait(POLL_S):
+                    result.deliver(lambda *_: None)
+                result.stop()
+        except Exception:  # It will be reported when the photo is opened.
+            logging.getLogger(__name__).exception("%s could not be prepared", key.raw)
 
-    def _load(self, path: Path, edit: Edit) -> "Photo":
-        status = path.stat()
-        key = (path, status.st_mtime_ns, status.st_size, edit.repair)
+    def _load(self, photo_key: PhotoKey, edit: Edit) -> "Photo":
+        path = photo_key.raw
+        found = fingerprint(path)
+        if photo_key.fingerprint not in ("", found):
+            raise UnreachableError("another file has taken its place")
+        key = (path, found, path.stat().st_mtime_ns, edit.repair, tables_version())
         photo = self._recent.pop(key, None)
         if photo is None:
             decoded = self._decoder.decode(path)

@@ -1,6 +1,5 @@
-"""What passes between the window and the darkroom."""
+"""What passes between the window and the thread that renders for it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
@@ -9,14 +8,18 @@ import numpy as np
 from photosite.colorimetry import SRGB, RgbSpace
 from photosite.edit.edit import Edit
 from photosite.photo.warp import View
+from photosite.store.cache import Cache
 
 if TYPE_CHECKING:
     from photosite.photo.photo import Photo
 
 
-Task = Callable[[], None]
-Post = Callable[[Task], None]
-"""Brings a task over to the darkroom's thread."""
+@dataclass(frozen=True)
+class NetworkSettings:
+    """The part of the preferences that the network's work depends on."""
+
+    cache: Cache
+    device: str
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Request:
     photo: "Photo"
     edit: Edit
     view: View
+    network: NetworkSettings
     before: bool = False
     after: bool = True
     warn_of_clipping: bool = False

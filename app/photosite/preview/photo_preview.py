@@ -1,19 +1,22 @@
-"""One photo in the darkroom: decides what to draw next, and when the network should run."""
+"""One view of one photo: decides what to draw next, and when the network should run."""
 
 import math
 import time
+from collections.abc import Callable
 
 import numpy as np
 
-from photosite.edit.edit import CROP, Edit
+from photosite.edit.adjustments import CROP
+from photosite.edit.edit import Edit
 from photosite.photo.photo import Photo
 from photosite.photo.warp import View
 from photosite.preview.learned_preview import LearnedPreview
-from photosite.preview.messages import Frame, Listener, Post, Request
+from photosite.preview.messages import Frame, Listener, Request
 from photosite.rect import Rect
 from photosite.render.gpu import Gpu
-from photosite.render.renderer import Output, Renderer
+from photosite.render.renderer import Renderer, sensor_area
 from photosite.render.sources import Sources
+from photosite.render.stages.stage import Output
 
 MINIATURE_SIDE = 480
 MINIATURE_REDRAW_S = 0.3
@@ -28,13 +31,13 @@ REST_S = 0.15
 
 
 class PhotoPreview:
-    """Used on the darkroom's thread only."""
+    """Used on the render thread only."""
 
-    def __init__(self, gpu: Gpu, photo: Photo, listener: Listener, post: Post) -> None:
+    def __init__(self, gpu: Gpu, photo: Photo, listener: Listener, wake: Callable[[], None]) -> None:
         self.photo, self._listener = photo, listener
-        self._scene = scene = Sources(gpu, photo)
-        self._before, self._after, self._draft, self._miniature = (Renderer(scene) for _ in range(4))
-        self._network = LearnedPreview(scene, listener, post)
+        self._sources = sources = Sources(gpu, photo)
+        self._before, self._after, self._draft, self._miniature = (Renderer(sources) for _ in range(4))
+        self._network = LearnedPreview(sources, listener, wake)
         self._network_settings: object = None
         self._due: dict[str, float] = {}
         self._drawn: Request | None = None
@@ -49,7 +52,8 @@ class PhotoPreview:
     def advance(self, request: Request) -> float | None:
         """Does what is due, and returns how soon more will be."""
         self._plan_network(request.edit)
-        in_view = self._after.sensor_area(request.edit, request.view)
+        self._network.take_tiles()
+        in_view = _sensor_area(request)
         if self._drawn is None and (patience_s := self._first_frame_delay(request, in_view)):
             return patience_s
         if self._network.progress != self._drawn_progress:
@@ -57,7 +61,7 @@ class PhotoPreview:
         if self._is_due("frame") or request is not self._drawn or self._drawn_learned != self._is_learned(request):
             self._draw(request)
         self._network.look_at(in_view)
-        self._start_network_if_due(request.edit, in_view)
+        self._start_network_if_due(request, in_view)
         running = self._network.progress.running
         if self._miniature_of != (request.edit, request.space, running):
             # Zoomed in, the miniature needs a pass over the whole frame, which should not hold up the tiles in view.
@@ -71,17 +75,17 @@ class PhotoPreview:
     def _first_frame_delay(self, request: Request, in_view: Rect) -> float:
         """The cache is about as quick as the classical demosaic, so the first frame waits for it and shows no noise."""
         if self._cache_awaited_until is None:
-            recalled = request.view.level > 0 and self._network.recall_half_size(request.edit)
-            awaited = not recalled and in_view.area < MOST_AWAITED and self._network.is_cached(request.edit, in_view)
+            recalled = request.view.level > 0 and self._network.recall_half_size(request)
+            awaited = not recalled and in_view.area < MOST_AWAITED and self._network.is_cached(request, in_view)
             self._cache_awaited_until = time.monotonic() + CACHE_PATIENCE_S * awaited
             if awaited or request.view.level == 0:
-                self._start_network_if_due(request.edit, in_view)
+                self._start_network_if_due(request, in_view)
         arriving = self._network.progress.running and not self._is_learned(request)
         return max(0, self._cache_awaited_until - time.monotonic()) * arriving
 
-    def _start_network_if_due(self, edit: Edit, in_view: Rect) -> None:
+    def _start_network_if_due(self, request: Request, in_view: Rect) -> None:
         if self._is_due("network"):
-            self._network.start(edit, in_view)
+            self._network.start(request, in_view)
             self._listener.progressed(self._network.progress)
             self._schedule("frame", TILE_REDRAW_S if self._network.progress.running else 0)
 
@@ -128,14 +132,18 @@ class PhotoPreview:
         self._listener.progressed(self._drawn_progress)
 
     def _is_learned(self, request: Request) -> bool:
-        layer = self._scene.learned_at(request.view.level) if request.edit.learned else None
-        return bool(layer and layer.covers(self._after.sensor_area(request.edit, request.view)))
+        pyramid = self._sources.learned_at(request.view.level) if request.edit.learned else None
+        return bool(pyramid and pyramid.covers(_sensor_area(request)))
 
     def _draw_miniature(self, request: Request) -> None:
         self._miniature_of = (request.edit, request.space, self._network.progress.running)
-        view = View.whole(request.view.geometry, MINIATURE_SIDE)
+        view = View.whole(request.view.warp, MINIATURE_SIDE)
         pixels = _pixels(self._miniature, request.edit, view, Output(request.space))
         self._listener.miniature_ready(Frame(request, view, None, pixels))
+
+
+def _sensor_area(request: Request) -> Rect:
+    return sensor_area(request.edit, request.view, Output(request.space))
 
 
 def _pixels(renderer: Renderer, edit: Edit, view: View, output: Output) -> np.ndarray:

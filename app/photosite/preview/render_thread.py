@@ -1,75 +1,103 @@
-"""The thread that renders for the window. Only the latest request counts, so nothing ever queues behind a slider."""
+"""The thread that renders for the window. Of each listener only the latest request counts, so nothing ever queues."""
 
-import queue
+import logging
 import threading
 from typing import TYPE_CHECKING
 
-from photosite.errors import explain
-from photosite.preview.messages import Listener, Request, Task
+from photosite.errors import PhotositeError, explain
+from photosite.preview.messages import Listener, Request
 
 if TYPE_CHECKING:
     from photosite.preview.photo_preview import PhotoPreview
     from photosite.render.gpu import Gpu
 
+log = logging.getLogger(__name__)
+
 
 class RenderThread:
-    def __init__(self, listener: Listener) -> None:
-        self._listener = listener
-        self._request: Request | None = None
-        self._tasks: queue.SimpleQueue[Task | None] = queue.SimpleQueue()
-        self._gpu: Gpu | None = None
-        self._preview: PhotoPreview | None = None
-        self._closing = False
-        self._thread = threading.Thread(target=self._run, name="darkroom")
-        self._thread.start()
-        self._tasks.put(self._warm_up)
+    """Each listener has a view of its own, of the same photo as another or of a different one."""
 
-    def request(self, request: Request | None) -> None:
-        """None puts the photo away, and stops the network."""
-        self._request = request
-        self._tasks.put(None)
+    def __init__(self) -> None:
+        self._requests: dict[Listener, Request] = {}
+        self._previews: dict[Listener, PhotoPreview] = {}
+        self._failed: dict[Listener, Request] = {}
+        self._gpu: Gpu | None = None
+        self._woken = threading.Event()
+        self._closing = False
+        self._thread = threading.Thread(target=self._run, name="render")
+        self._thread.start()
+
+    def request(self, listener: Listener, request: Request | None) -> None:
+        """None puts the listener's photo away, and stops its network."""
+        others = {other: each for other, each in self._requests.items() if other is not listener}
+        self._requests = others | ({listener: request} if request else {})
+        self._woken.set()
 
     def close(self) -> None:
         self._closing = True
-        self.request(None)
+        self._woken.set()
         self._thread.join()
 
-    def _warm_up(self) -> None:
-        # Imported on this thread, so that the window is up before the graphics stack is.
-        from photosite.render.gpu import Gpu
-
-        self._gpu = self._gpu or Gpu()
-
     def _run(self) -> None:
-        patience: float | None = None
-        while not self._closing:
-            try:
-                self._do_tasks(patience)
-                patience = self._serve(self._request)
-            except Exception as error:
-                request, patience = self._request, None
-                self._listener.failed(explain(request.photo.path, error) if request else str(error))
-        self._serve(None)
-
-    def _do_tasks(self, patience: float | None) -> None:
         try:
-            while True:
-                if task := self._tasks.get(timeout=patience):
-                    task()
-                patience = 0
-        except queue.Empty:
-            pass
+            self._open_gpu()
+        except Exception:  # The first request tries again, and reports it.
+            log.exception("No graphics device could be opened")
+        patience_s = None
+        while self._woken.wait(patience_s) or patience_s is not None:
+            self._woken.clear()
+            if self._closing:
+                break
+            requests = self._requests
+            self._drop(
+                [
+                    each
+                    for each, shown in self._previews.items()
+                    if each not in requests or requests[each].photo is not shown.photo
+                ]
+            )
+            due = [self._serve(*each) for each in requests.items()]
+            patience_s = min((seconds for seconds in due if seconds is not None), default=None)
+        self._drop(list(self._previews))
 
-    def _serve(self, request: Request | None) -> float | None:
-        if self._preview and (request is None or request.photo is not self._preview.photo):
-            self._preview.close()
-            self._preview = None
-        if request is None:
+    def _open_gpu(self) -> "Gpu":
+        # Imported on this thread, so that the window is up before the graphics stack is.
+        from photosite.render.devices import open_gpu
+
+        self._gpu = self._gpu or open_gpu()
+        return self._gpu
+
+    def _serve(self, listener: Listener, request: Request) -> float | None:
+        """Returns how soon more will be due."""
+        if self._failed.get(listener) is request:
             return None
-        if self._preview is None:
+        self._failed.pop(listener, None)
+        try:
+            try:
+                return self._advance(listener, request)
+            except PhotositeError:
+                raise
+            except Exception:
+                # Nothing that the device held can be trusted, and after a driver's reset the device itself is gone.
+                log.exception("Rendering failed, and starts afresh")
+                self._drop(list(self._previews))
+                self._gpu = None
+                self._woken.set()
+                return self._advance(listener, request)
+        except Exception as error:
+            self._failed[listener] = request
+            self._drop([listener])
+            listener.failed(explain(request.photo.path, error))
+            return None
+
+    def _advance(self, listener: Listener, request: Request) -> float | None:
+        if listener not in self._previews:
             from photosite.preview.photo_preview import PhotoPreview
 
-            self._warm_up()
-            assert self._gpu
-            self._preview = PhotoPreview(self._gpu, request.photo, self._listener, self._tasks.put)
-        return self._preview.advance(request)
+            self._previews[listener] = PhotoPreview(self._open_gpu(), request.photo, listener, self._woken.set)
+        return self._previews[listener].advance(request)
+
+    def _drop(self, listeners: list[Listener]) -> None:
+        for listener in listeners:
+            if preview := self._previews.pop(listener, None):
+                preview.close()

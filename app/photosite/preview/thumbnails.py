@@ -1,32 +1,33 @@
 """Reads embedded previews in the background, in the order asked for."""
 
-import contextlib
+import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 
 from photosite import cores
 from photosite.raw.isolation import Decoder
+from photosite.store.document import Document
+from photosite.store.fingerprint import fingerprint
 
 # Behind the photo being opened, and ahead of the network. The decoder's process inherits it.
 NICENESS = 8
 
 
 class Thumbnails:
-    def __init__(self, on_ready: Callable[[Path, np.ndarray | None], None]) -> None:
+    def __init__(self, on_ready: Callable[[Document, np.ndarray | None], None]) -> None:
         self._on_ready = on_ready
-        self._waiting: list[Path] = []
+        self._waiting: list[Document] = []
         self._lock = threading.Lock()
         self._thread = ThreadPoolExecutor(1, "thumbnails", cores.give_way, (NICENESS,))
         self._decoder: Decoder | None = None
 
-    def want(self, paths: list[Path]) -> None:
+    def want(self, documents: list[Document]) -> None:
         """Replaces whatever was wanted before: that has scrolled out of sight."""
         with self._lock:
-            self._waiting = list(paths)
+            self._waiting = list(documents)
         self._thread.submit(self._work)
 
     def close(self) -> None:
@@ -37,13 +38,17 @@ class Thumbnails:
             self._decoder.close()
 
     def _work(self) -> None:
-        while path := self._next():
+        while document := self._next():
             self._decoder = self._decoder or Decoder()
             pixels = None
-            with contextlib.suppress(Exception):  # Opening the file will tell what is wrong with it.
-                pixels = self._decoder.call("photosite.raw.thumbnail:thumbnail", path)
-            self._on_ready(path, pixels)
+            try:
+                document.identify()
+                if fingerprint(document.raw) == document.key.fingerprint:
+                    pixels = self._decoder.call("photosite.raw.thumbnail:thumbnail", document.raw)
+            except Exception:  # Opening the file will tell the user what is wrong with it.
+                logging.getLogger(__name__).exception("%s has no thumbnail", document.raw)
+            self._on_ready(document, pixels)
 
-    def _next(self) -> Path | None:
+    def _next(self) -> Document | None:
         with self._lock:
             return self._waiting.pop(0) if self._waiting else None

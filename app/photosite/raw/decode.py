@@ -8,7 +8,7 @@ from pathlib import Path
 from photosite.errors import PhotositeError
 from photosite.raw import dng, libraw
 from photosite.raw.capture import Capture, Decoded
-from photosite.raw.exif import read_metadata
+from photosite.raw.exif import read_metadata, stated_end
 
 LARGEST_FILE_BYTES = 3 * 2**30
 OTHER_FORMATS = {b"\xff\xd8\xff": "JPEG", b"\x89PNG": "PNG", b"%PDF": "PDF", b"PK\3\4": "ZIP archive"}
@@ -34,7 +34,7 @@ def decode(path: Path) -> Decoded:
 
 def _capture(data: bytes) -> Capture:
     if not dng.is_dng(data):
-        return libraw.read(data)
+        return libraw.read(data, stated_end(data))
     try:
         return dng.read(data)
     except (PhotositeError, MemoryError):

@@ -1,6 +1,7 @@
 """DNG, read by its specification (1.7): LibRaw lacks JPEG XL, floats, opcodes and most of the colour tags."""
 
 import io
+import math
 
 import numpy as np
 import tifffile
@@ -23,6 +24,8 @@ from photosite.rect import Rect
 DNG_VERSION, COLUMN_INTERLEAVE_FACTOR = 50706, 52547
 RAW_KINDS = (tifffile.PHOTOMETRIC.CFA, tifffile.PHOTOMETRIC.LINEAR_RAW)
 RATIONALS = (tifffile.DATATYPE.RATIONAL, tifffile.DATATYPE.SRATIONAL)
+# Noise keeps a photograph from compressing much further than 50 to 1. A small test chart may.
+MOST_SAMPLES_PER_BYTE, ANY_RATIO_SAMPLES = 1000, 25_000_000
 # EXIF's LightSource codes.
 KELVIN_FROM_ILLUMINANT = {
     1: 5500, 2: 4150, 3: 2850, 4: 5500, 9: 5500, 10: 6500, 11: 7500, 12: 6400, 13: 5050, 14: 4150, 15: 3525,
@@ -85,9 +88,26 @@ def read(data: bytes) -> Capture:
         check_size(page.imagewidth, page.imagelength)
         if page.samplesperpixel not in (1, 3):
             raise PhotositeError(f"it has {page.samplesperpixel} samples a pixel, and Photosite reads one or three")
-        if max(np.add(page.dataoffsets, page.databytecounts)) > len(data):
-            raise PhotositeError("it is cut short: the file ends before its picture does")
+        _check_data(page, len(data))
         return _capture(page, Tags(page, first))
+
+
+def _check_data(page: tifffile.TiffPage, file_size: int) -> None:
+    """tifffile would fill in what is missing with zeros."""
+    offsets, sizes = np.array(page.dataoffsets), np.array(page.databytecounts)
+    if max(offsets + sizes) > file_size:
+        raise PhotositeError("it is cut short: the file ends before its picture does")
+    packed = page.compression != tifffile.COMPRESSION.NONE
+    least_bytes = (
+        (page.size - ANY_RATIO_SAMPLES) / MOST_SAMPLES_PER_BYTE if packed else page.size * page.bitspersample / 8
+    )
+    if (
+        len(offsets) < math.prod(page.chunked)
+        or not (offsets * sizes).all()
+        or min(sizes.sum(), file_size) < least_bytes
+    ):
+        size = f"{page.imagewidth} × {page.imagelength}"
+        raise PhotositeError(f"it is damaged: it claims to be {size} pixels, and does not hold the data for them")
 
 
 def _capture(page: tifffile.TiffPage, tags: Tags) -> Capture:

@@ -1,14 +1,17 @@
 """Reads EXIF from a raw, and writes it into an export."""
 
+from dataclasses import asdict, fields
 from pathlib import Path
 
 import exiv2
 import numpy as np
 
 from photosite import __version__
-from photosite.raw.metadata import Metadata
+from photosite.raw.metadata import ExportRecord, Metadata
 
 exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
+RECORD_PREFIX = "photositeExport"
+exiv2.XmpProperties.registerNs("urn:photosite:export:/", RECORD_PREFIX)
 
 KEPT_IMAGE_TAGS = {"Make", "Model", "DateTime", "Artist", "Copyright", "ImageDescription"}
 # These describe the raw's own encoding.
@@ -25,14 +28,13 @@ REQUIRED_TAGS = {
     "Exif.Image.ResolutionUnit": "2",
     "Exif.Photo.ExifVersion": "48 50 51 50",
 }
+# The offsets and byte counts of strips and tiles.
+DATA_TAGS = (0x111, 0x117, 0x144, 0x145)
 SRGB, UNCALIBRATED = 1, 65535
 
 
 def read_metadata(data: bytes) -> Metadata:
-    try:
-        image = exiv2.ImageFactory.open(data)
-        image.readMetadata()
-    except exiv2.Exiv2Error:
+    if (image := _opened(data)) is None:
         return Metadata()  # LibRaw reads formats that exiv2 does not.
     tags = image.exifData()
 
@@ -64,6 +66,21 @@ def read_metadata(data: bytes) -> Metadata:
     )
 
 
+def stated_end(data: bytes) -> int:
+    """Of the last strip or tile, in a file that is built like a TIFF."""
+    if (image := _opened(data)) is None:
+        return 0
+    last = {
+        datum.key(): datum.toInt64(datum.count() - 1)
+        for datum in image.exifData()
+        if datum.tag() in DATA_TAGS and datum.count()
+    }
+    ends = (
+        offset + last.get(key.replace("Offsets", "ByteCounts"), 0) for key, offset in last.items() if "Offsets" in key
+    )
+    return max(ends, default=0)
+
+
 def _kept_tags(tags: exiv2.ExifData) -> bytes:
     carrier = exiv2.ImageFactory.create(exiv2.ImageType.jpeg)
     kept = carrier.exifData()
@@ -78,7 +95,9 @@ def _kept_tags(tags: exiv2.ExifData) -> bytes:
     return bytes(carrier.data())
 
 
-def with_exif(encoded: bytes, metadata: Metadata, *, srgb: bool, location: bool, rating: int) -> bytes:
+def with_exif(
+    encoded: bytes, metadata: Metadata, record: ExportRecord, *, srgb: bool, location: bool, rating: int
+) -> bytes:
     """A JPEG, TIFF or DNG with the raw's tags added."""
     image = exiv2.ImageFactory.open(encoded)
     image.readMetadata()
@@ -96,14 +115,32 @@ def with_exif(encoded: bytes, metadata: Metadata, *, srgb: bool, location: bool,
     tags["Exif.Photo.ColorSpace"] = SRGB if srgb else UNCALIBRATED
     if rating:
         image.xmpData()["Xmp.xmp.Rating"] = str(rating)
+    for name, text in asdict(record).items():
+        image.xmpData()[_record_key(name)] = text
     image.writeMetadata()
     return bytes(image.data())
 
 
-def is_photosite_export(path: Path) -> bool:
+def export_record(path: Path) -> ExportRecord | None:
+    """None unless Photosite was the last program to save the file."""
+    image = _opened(np.memmap(path, mode="r").data) if path.stat().st_size else None
+    if image is None or not image.exifData()["Exif.Image.Software"].toString().startswith("Photosite "):
+        return None
+    return ExportRecord(*(image.xmpData()[_record_key(each.name)].toString() for each in fields(ExportRecord)))
+
+
+def time_taken(path: Path) -> str:
+    return read_metadata(path.read_bytes()).taken
+
+
+def _record_key(name: str) -> str:
+    return f"Xmp.{RECORD_PREFIX}.{name.title()}"
+
+
+def _opened(data: bytes | memoryview) -> exiv2.Image | None:
     try:
-        image = exiv2.ImageFactory.open(np.memmap(path, mode="r").data)
+        image = exiv2.ImageFactory.open(data)
         image.readMetadata()
-    except (exiv2.Exiv2Error, ValueError):
-        return False
-    return image.exifData()["Exif.Image.Software"].toString().startswith("Photosite ")
+    except exiv2.Exiv2Error:
+        return None
+    return image

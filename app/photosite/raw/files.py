@@ -1,5 +1,6 @@
 """Which files are raws."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -20,7 +21,7 @@ def raws_in(folder: Path) -> list[Path]:
 def expand(paths: Iterable[Path]) -> list[Path]:
     """The given files and the raws in the given folders, each once."""
     files = (file for path in paths for file in (raws_in(path) if path.is_dir() else [path]))
-    return list({file.parent.resolve() / file.name: file for file in files}.values())
+    return list({(os.path.realpath(file.parent), file.name): file for file in files}.values())
 
 
 def _natural_order(path: Path) -> tuple[str, str]:

@@ -9,12 +9,13 @@ import signal
 import socket
 import struct
 import threading
+import traceback
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from photosite.errors import PhotositeError
-from photosite.process_settings import set_up_decoder
+from photosite.process_settings import set_up_decoder, supply_streams
 
 if TYPE_CHECKING:
     from photosite.raw.capture import Decoded
@@ -22,6 +23,12 @@ if TYPE_CHECKING:
 DECODE = "photosite.raw.decode:decode"
 PATIENCE_S = 180
 COUNT = struct.Struct("Q")
+# By SIGKILL and SIGTERM.
+KILLED = (-9, -15)
+
+
+class _KilledError(PhotositeError):
+    pass
 
 
 class Decoder:
@@ -37,16 +44,10 @@ class Decoder:
     def call(self, function: str, path: Path) -> Any:
         """Functions go by name, which spares this process from importing the decoders."""
         with self._lock:
-            if not self._process.is_alive():
-                self._start()
             try:
-                _send(self._channel, (function, path.absolute()))
-                reply = _receive(self._channel)
-            except BaseException as error:
-                self._stop()  # The rest of this reply must not pass for the next.
-                if isinstance(error, ConnectionError):
-                    raise PhotositeError("it is damaged in a way that crashed the decoder") from error
-                raise
+                reply = self._ask(function, path)
+            except _KilledError:  # That says nothing of the file.
+                reply = self._ask(function, path)
         if isinstance(reply, Exception):
             raise reply
         return reply
@@ -54,6 +55,23 @@ class Decoder:
     def close(self) -> None:
         with self._lock:
             self._stop()
+
+    def _ask(self, function: str, path: Path) -> Any:
+        if not self._process.is_alive():
+            self._start()
+        try:
+            _send(self._channel, (function, path.absolute()))
+            return _receive(self._channel)
+        except ConnectionError as error:
+            self._process.join(1)
+            status = self._process.exitcode
+            self._stop()
+            if status in KILLED:
+                raise _KilledError("the system stopped the decoder, perhaps for lack of memory") from error
+            raise PhotositeError("it is damaged in a way that crashed the decoder") from error
+        except BaseException:
+            self._stop()  # The rest of this reply must not pass for the next.
+            raise
 
     def _start(self) -> None:
         self._channel, far_end = socket.socketpair()
@@ -71,6 +89,7 @@ class Decoder:
 def _serve(channel: socket.socket) -> None:
     """Until the other end closes, as it also does when its process is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    supply_streams()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # LibRaw prints what it also raises.
     set_up_decoder()
     resolve_name(DECODE)
@@ -80,10 +99,11 @@ def _serve(channel: socket.socket) -> None:
 
 
 def _answer(function: str, path: Path) -> object:
-    faulthandler.dump_traceback_later(PATIENCE_S, exit=True)  # A decoder that hangs is made to crash.
+    faulthandler.dump_traceback_later(PATIENCE_S, exit=True, file=2)  # A decoder that hangs is made to crash.
     try:
         return resolve_name(function)(path)
     except Exception as error:
+        error.add_note(traceback.format_exc())  # which a pickle would lose
         return error
     finally:
         faulthandler.cancel_dump_traceback_later()

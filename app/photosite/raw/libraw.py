@@ -29,11 +29,12 @@ WAY_OUT = "If it is from a new camera, or is a Nikon High Efficiency NEF, conver
 CUT_SHORT = "it is cut short, damaged or not a raw file"
 
 
-def read(data: bytes) -> Capture:
+def read(data: bytes, stated_end: int = 0) -> Capture:
+    """`stated_end` is where the file's own tags say that its data ends. Some makers overstate it."""
     capture = _unpack(data)
     # Past the end of a file, some of LibRaw's decoders silently repeat their last row. So does a blown sky, but only
     # a picture that was cut off changes when more bytes follow.
-    if np.array_equal(capture.counts[-1], capture.counts[-3]):
+    if stated_end > len(data) or np.array_equal(capture.counts[-1], capture.counts[-3]):
         padding = np.random.default_rng(0).bytes(2**20)
         if not np.array_equal(capture.counts, _unpack(data + padding).counts):
             raise PhotositeError(CUT_SHORT)
@@ -78,6 +79,8 @@ def _mosaic(raw: rawpy.RawPy) -> Capture:
     # `raw_pattern` itself reads outside LibRaw's X-Trans table when a margin is over 6, so take only its size.
     period = range(len(np.asarray(raw.raw_pattern)))
     colours = np.array([[raw.raw_color(active.top + y, active.left + x) for x in period] for y in period])
+    if {0, 1, 2} != set(np.where(colours == 3, 1, colours).flat):
+        raise PhotositeError("it is damaged: its colour filter lacks red, green or blue")
     return Capture(
         counts=raw.raw_image_visible.copy(),
         pattern=np.where(colours == 3, 1, colours),

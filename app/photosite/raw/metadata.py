@@ -33,3 +33,15 @@ class Metadata:
             (self.exposure_s, f"{shutter} s"),
         )
         return "   ".join(text for known, text in parts if known)
+
+
+@dataclass(frozen=True)
+class ExportRecord:
+    """What an export says of its origin. All is empty in one from 0.3.0 or before."""
+
+    source: str = ""
+    """The raw's fingerprint."""
+    series: str = ""
+    """A digest of the raw's name and the pattern that the export was named by."""
+    settings: str = ""
+    """A digest of the edit and the export's settings."""

@@ -5,14 +5,17 @@ type in the header again. It needs only those that the name mentions.
 """
 
 import copy
+import logging
 import re
+from functools import cache
 from typing import Any
 
 from wgpu.backends.wgpu_native import ffi
 
 
+@cache
 def shorten_type_lookups() -> None:
-    parser = ffi._parser
+    """This rests on private names of cffi. If they have changed, it does nothing, and the start is only slower."""
 
     def parse(source: str) -> Any:
         brief = copy.copy(parser)
@@ -20,4 +23,10 @@ def shorten_type_lookups() -> None:
         brief._declarations = dict.fromkeys(mentioned & parser._declarations.keys())
         return type(parser)._parse(brief, source)
 
-    parser._parse = parse
+    try:
+        parser = ffi._parser
+        parse("void probe(WGPUDevice);")
+    except Exception:
+        logging.getLogger(__name__).exception("cffi's parser has changed")
+    else:
+        parser._parse = parse

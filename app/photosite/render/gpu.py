@@ -4,10 +4,10 @@ Its textures and uniforms are declared nowhere but in the call that runs it: the
 A bool or an int becomes a constant in capitals, so that what is switched off costs nothing.
 """
 
-import os
 import re
 import threading
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeAlias
 
@@ -15,26 +15,42 @@ import numpy as np
 import wgpu
 
 from photosite import folders
-from photosite.errors import PhotositeError
 from photosite.photo.colour import LUMINANCE
 from photosite.rect import Rect
-from photosite.render.cffi_lookups import shorten_type_lookups
 
 Texture: TypeAlias = wgpu.GPUTexture
+DeviceError: TypeAlias = wgpu.GPUError
 Values = Mapping[str, Any]
 """Numbers, vectors and 3×3 matrices by name."""
 
 WGSL_TYPES = {(): "f32", (2,): "vec2f", (3,): "vec3f", (4,): "vec4f", (3, 3): "mat3x3f"}
-USAGE = "TEXTURE_BINDING|RENDER_ATTACHMENT|COPY_SRC|COPY_DST"
 ROW_ALIGNMENT = 256
 ENTRY_POINTS = """
 @vertex fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
     return vec4f(f32(corner & 1u) * 4.0 - 1.0, f32(corner >> 1u) * 4.0 - 1.0, 0.0, 1.0);
 }
-@fragment fn paint(@builtin(position) position: vec4f) -> @location(0) %s
+@fragment fn paint(@builtin(position) pixel_centre: vec4f) -> @location(0) %s {
+    let position = pixel_centre.xy;
+    %s
+    return %s;
+}
 """
-PAINT_FLOATS = "vec4f { return shade(position.xy); }"
-PAINT_INTEGERS = "vec4u { return vec4u(saturate(shade(position.xy)) * 65535.0 + 0.5); }"
+# By the end of the target's format. OpenGL may refuse to draw 32-bit floats, so their bits go into integers.
+RESULTS = {
+    "float": ("vec4f", "shade(position)"),
+    "unorm": ("vec4f", "shade(position)"),
+    "16uint": ("vec4u", "vec4u(saturate(shade(position)) * 65535.0 + 0.5)"),
+    "32uint": ("vec4u", "bitcast<vec4u>(shade(position))"),
+}
+
+
+@dataclass(frozen=True)
+class Shader:
+    name: str
+    functions: str = ""
+    """WGSL that is added to the file's."""
+    prologue: str = ""
+    """Statements that may change `u` for this `position`, before `shade` runs."""
 
 
 @cache
@@ -46,28 +62,18 @@ def shader_source(name: str) -> str:
 class Gpu:
     """A graphics adapter, or Mesa's software one. Any thread may call it."""
 
-    def __init__(self) -> None:
-        if "XDG_RUNTIME_DIR" not in os.environ:
-            # With no desktop, Mesa's device chooser has nothing to choose by, and complains.
-            os.environ.setdefault("NODEVICE_SELECT", "1")
-        shorten_type_lookups()
-        try:
-            adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")
-            self._device = adapter.request_device_sync()
-        except (RuntimeError, wgpu.GPUError) as error:
-            raise PhotositeError(
-                "no graphics driver was found. On Linux, install Mesa's Vulkan drivers (mesa-vulkan-drivers), "
-                "which need no graphics card"
-            ) from error
+    def __init__(self, adapter: wgpu.GPUAdapter) -> None:
+        self._device = adapter.request_device_sync()
         self.name = f"{adapter.info['device']} ({adapter.info['backend_type']})"
         self.is_software = adapter.info["adapter_type"] == "CPU"
         self._sampler = self._device.create_sampler(min_filter="linear", mag_filter="linear")
-        self._pipelines: dict[tuple[str, ...], wgpu.GPURenderPipeline] = {}
+        self._pipelines: dict[tuple[object, ...], wgpu.GPURenderPipeline] = {}
         self._lock = threading.RLock()
 
     def texture(self, width: int, height: int, texel: str = "rgba16float") -> Texture:
+        usage = "TEXTURE_BINDING|COPY_SRC|COPY_DST" + "|RENDER_ATTACHMENT" * (texel != "r32float")
         with self._lock:
-            return self._device.create_texture(size=(width, height, 1), format=texel, usage=USAGE)
+            return self._device.create_texture(size=(width, height, 1), format=texel, usage=usage)
 
     def texture_of(self, pixels: np.ndarray) -> Texture:
         """One channel stays float32; several become float16 RGBA, with ones for those that are missing."""
@@ -85,8 +91,12 @@ class Gpu:
 
     def joined(self, tiles: Mapping[Rect, Texture], area: Rect) -> Texture:
         """What the tiles hold of `area`, with zeros between them."""
+        return self.paste(tiles, self.texture(area.width, area.height), area)
+
+    def paste(self, tiles: Mapping[Rect, Texture], whole: Texture, area: Rect) -> Texture:
+        """Copies the tiles into a texture that covers `area`."""
         with self._lock:
-            whole, encoder = self.texture(area.width, area.height), self._device.create_command_encoder()
+            encoder = self._device.create_command_encoder()
             for tile, texture in tiles.items():
                 if part := tile & area:
                     encoder.copy_texture_to_texture(
@@ -119,12 +129,17 @@ class Gpu:
             self._device.queue.on_submitted_work_done_sync()
 
     def run(
-        self, name: str, target: Texture, textures: Mapping[str, Texture], values: Values, region: Rect | None = None
+        self,
+        shader: Shader,
+        target: Texture,
+        textures: Mapping[str, Texture],
+        values: Values,
+        region: Rect | None = None,
     ) -> None:
         constants = {key.upper(): value for key, value in values.items() if isinstance(value, int)}
         uniforms = {key: np.asarray(value, np.float32) for key, value in values.items() if not isinstance(value, int)}
         with self._lock:
-            pipeline = self._pipeline(name, _declarations(constants, uniforms, textures), target, textures)
+            pipeline = self._pipeline(shader, _declarations(constants, uniforms, textures, shader), target, textures)
             buffer = self._device.create_buffer_with_data(data=_packed(uniforms), usage="UNIFORM")
             resources = [buffer, self._sampler, *(texture.create_view() for texture in textures.values())]
             bindings = self._device.create_bind_group(
@@ -143,13 +158,15 @@ class Gpu:
             self._device.queue.submit([encoder.finish()])
 
     def _pipeline(
-        self, name: str, declarations: str, target: Texture, textures: Mapping[str, Texture]
+        self, shader: Shader, declarations: str, target: Texture, textures: Mapping[str, Texture]
     ) -> wgpu.GPURenderPipeline:
-        kinds = ["unfilterable-float" if "32" in texture.format else "float" for texture in textures.values()]
-        key = (name, declarations, target.format, *kinds)
+        kinds = [_sample_type(texture) for texture in textures.values()]
+        key = (shader, declarations, target.format, *kinds)
         if key not in self._pipelines:
-            entry_points = ENTRY_POINTS % (PAINT_INTEGERS if target.format.endswith("uint") else PAINT_FLOATS)
-            module = self._device.create_shader_module(code=declarations + shader_source(name) + entry_points)
+            kind, result = next(each for ending, each in RESULTS.items() if target.format.endswith(ending))
+            entry_points = ENTRY_POINTS % (kind, shader.prologue and f"u = given; {shader.prologue}", result)
+            code = declarations + shader_source(shader.name) + shader.functions + entry_points
+            module = self._device.create_shader_module(code=code)
             slots: list[dict[str, Any]] = [
                 {"buffer": {}},
                 {"sampler": {}},
@@ -166,14 +183,20 @@ class Gpu:
         return self._pipelines[key]
 
 
+def _sample_type(texture: Texture) -> str:
+    return "uint" if "uint" in texture.format else "unfilterable-float" if "32" in texture.format else "float"
+
+
 def _declarations(
-    constants: Mapping[str, int], uniforms: Mapping[str, np.ndarray], textures: Mapping[str, Texture]
+    constants: Mapping[str, int], uniforms: Mapping[str, np.ndarray], textures: Mapping[str, Texture], shader: Shader
 ) -> str:
     members = "".join(f"@align(16) {key}: {WGSL_TYPES[value.shape]}, " for key, value in uniforms.items())
-    bound = ["<uniform> u: Uniforms", "bilinear: sampler", *(f"{key}: texture_2d<f32>" for key in textures)]
+    bound = [f"<uniform> {'given' if shader.prologue else 'u'}: Uniforms", "bilinear: sampler"]
+    bound += [f"{key}: texture_2d<{'u32' if 'uint' in each.format else 'f32'}>" for key, each in textures.items()]
     return "\n".join(
         [
             f"struct Uniforms {{ {members}}}",
+            "var<private> u: Uniforms;" * bool(shader.prologue),
             f"const LUMINANCE = vec3f{tuple(LUMINANCE.tolist())};",
             *(f"const {key} = {str(value).lower()};" for key, value in constants.items()),
             *(f"@group(0) @binding({index}) var {variable};" for index, variable in enumerate(bound)),

@@ -1,33 +1,42 @@
-"""A picture on the graphics device, filled tile by tile."""
+"""A demosaiced sensor on the graphics device, filled tile by tile."""
 
 from collections.abc import Collection
 
 import numpy as np
 
 from photosite.rect import Rect
-from photosite.render.gpu import Gpu, Texture, Values
+from photosite.render.gpu import Gpu, Shader, Texture
+from photosite.render.passes import Image
+
+# highlights.wgsl leaves a pixel alone if no channel is above this.
+LOWEST_REBUILT = 0.9
 
 
 class Pyramid:
     """Linear camera RGB at the sensor's size, which is level 0, and at halves of it.
 
-    Alpha is 0 where nothing has arrived, and rectangles are always in the sensor's pixels. Highlights are rebuilt from
-    level 1 on. Level 0 stays in tiles: clearing one texture of that size takes longer than drawing a view.
+    Alpha is 0 where nothing has arrived, and rectangles are in the sensor's pixels. Level 0 stays in tiles: clearing
+    one texture of that size takes longer than drawing a view. Given `highlight_balance`, which is the white balance,
+    each tile has its highlights rebuilt as it comes in.
     """
 
-    def __init__(self, gpu: Gpu, frame: Rect, highlights: Values) -> None:
-        self.gpu, self.frame, self.highlights = gpu, frame, highlights
+    def __init__(self, gpu: Gpu, frame: Rect, highlight_balance: np.ndarray | None) -> None:
+        self.gpu, self.frame = gpu, frame
+        self._highlight_balance = highlight_balance
         self._filled: list[Rect] = []
         self._tiles: dict[Rect, Texture] = {}
-        self._joined: tuple[Rect, Texture] | None = None
+        self._joined: Image | None = None
         self._reductions: dict[int, Texture] = {}
         self._stale: dict[int, list[Rect]] = {}
 
     def put(self, rect: Rect, pixels: np.ndarray) -> None:
-        self._put_tile(rect, self.gpu.texture_of(pixels))
+        """Takes float16 RGBA."""
+        # By the bits, since NumPy's float16 arithmetic is slow.
+        brightest = pixels.view(np.int16).max(0)[:, :3].max().view(np.float16)
+        self._put_tile(0, rect, self.gpu.texture_of(pixels), bool(brightest > LOWEST_REBUILT))
 
     def put_halved(self, texture: Texture) -> None:
-        """All of level 1, for a layer that has no level 0."""
+        """All of level 1 as `source` gave it, for a pyramid that has no level 0."""
         self._reductions[1] = texture
         self._mark_filled(self.frame)
 
@@ -41,23 +50,29 @@ class Pyramid:
             gaps = [piece for gap in gaps for piece in gap.without(tile)]
         return not any(gaps)
 
-    def source(self, level: int, area: Rect) -> tuple[Texture, Values]:
-        """A texture that holds `area`, and where it lies in its level."""
+    def source(self, level: int, area: Rect) -> Image:
+        """An image that holds `area`. Its own rectangle is in the level's pixels."""
         if level:
-            return _placed(self._reduction(level), self.frame)
-        if self._joined is None or self._joined[0] & area != area:
-            self._joined = area, self.gpu.joined(self._tiles, area)
-        return _placed(self._joined[1], self._joined[0])
+            return Image(self._reduction(level), self.frame.halved(level), self.tiles_in(area))
+        if self._joined is None or self._joined.rect & area != area:
+            self._joined = Image(self.gpu.joined(self._tiles, area), area)
+        return self._joined
 
     def keep_only(self, areas: Collection[Rect]) -> None:
         """Frees the full-size tiles that lie outside all of `areas`. They do not come back."""
         self._tiles = {tile: texture for tile, texture in self._tiles.items() if any(tile & area for area in areas)}
 
-    def _put_tile(self, rect: Rect, texture: Texture) -> None:
-        # Where tiles overlap, the later one shows.
-        self._tiles = {tile: older for tile, older in self._tiles.items() if tile & rect != tile} | {rect: texture}
-        if self._joined and self._joined[0] & rect:
-            self._joined = None
+    def _put_tile(self, level: int, rect: Rect, texture: Texture, has_highlights: bool) -> None:
+        if has_highlights and self._highlight_balance is not None:
+            source, texture = texture, self.gpu.texture(*texture.size[:2])
+            self.gpu.run(Shader("highlights"), texture, {"source": source}, {"balance": self._highlight_balance})
+        if level:
+            self.gpu.paste({rect.halved(level): texture}, self._reductions[level], self.frame.halved(level))
+        else:
+            # Where tiles overlap, the later one shows.
+            self._tiles = {tile: older for tile, older in self._tiles.items() if tile & rect != tile} | {rect: texture}
+            if self._joined and self._joined.rect & rect:
+                self._joined = None
         self._mark_filled(rect)
 
     def _mark_filled(self, rect: Rect) -> None:
@@ -80,12 +95,8 @@ class Pyramid:
     def _halve(self, level: int, region: Rect) -> None:
         if level == 1:
             area = Rect(*(2 * side for side in region)) & self.frame
-            larger, values = _placed(self._tiles.get(area) or self.gpu.joined(self._tiles, area), area)
+            larger = Image(self._tiles.get(area) or self.gpu.joined(self._tiles, area), area)
         else:
-            larger, place = self.source(level - 1, self.frame)
-            values = {**place, "rebuild_highlights": False}
-        self.gpu.run("halve", self._reductions[level], {"source": larger}, {**self.highlights, **values}, region)
-
-
-def _placed(texture: Texture, area: Rect) -> tuple[Texture, Values]:
-    return texture, {"source_origin": (area.left, area.top), "source_size": texture.size[:2]}
+            larger = self.source(level - 1, self.frame)
+        values = {"source_origin": larger.rect[:2], "source_size": larger.rect[2:]}
+        self.gpu.run(Shader("halve"), self._reductions[level], {"source": larger.texture}, values, region)

@@ -1,63 +1,67 @@
-"""All that rendering needs to know about a photo, on and off the graphics device."""
+"""What the stages draw on: a photo's demosaics and maps, on the graphics device."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
 
 import numpy as np
 
-from photosite.photo import tone
 from photosite.photo.photo import Photo
 from photosite.rect import Rect
 from photosite.render.classical import ClassicalPyramid
-from photosite.render.gpu import Gpu, Texture, Values
+from photosite.render.gpu import Gpu, Texture
 from photosite.render.pyramid import Pyramid
 
 
 class Sources:
-    """With `untouched`, the layers' pixels are left as the demosaics made them."""
+    """With `untouched`, the pixels are left as the demosaics made them."""
 
     def __init__(self, gpu: Gpu, photo: Photo, *, untouched: bool = False) -> None:
         self.gpu, self.photo = gpu, photo
-        self.highlights: Values = {
-            "balance": photo.profile.balance,
-            "rebuild_highlights": photo.can_saturate and not untouched,
-        }
+        self._highlight_balance = photo.profile.balance if photo.can_saturate and not untouched else None
         self.learned: Pyramid | None = None
         self.recalled: Pyramid | None = None
         """All of the network's result from level 1 on, which may be there before `learned` is."""
         self._untouched = untouched
         self._classical: dict[int, ClassicalPyramid] = {}
+        self._tables: dict[str, tuple[object, Texture]] = {}
         self._lens_textures: dict[bool, dict[str, Texture]] = {}
 
     def classical(self, level: int, needed: Rect) -> Pyramid:
-        """A layer that has the classical demosaic of `needed` at this level."""
+        """A pyramid that has the classical demosaic of `needed` at this level."""
         mosaic = self.photo.mosaic
         first_level = int(level > 0 and mosaic.pattern is not None)
         if first_level not in self._classical:
-            self._classical[first_level] = ClassicalPyramid(self.gpu, mosaic, self.highlights, first_level)
+            self._classical[first_level] = ClassicalPyramid(
+                self.gpu, mosaic, self.photo.profile.balance, self._highlight_balance, first_level
+            )
         self._classical[first_level].fill(needed)
         return self._classical[first_level]
 
     def learned_at(self, level: int) -> Pyramid | None:
         return self.recalled if level and self.recalled else self.learned
 
+    def empty_pyramid(self) -> Pyramid:
+        return Pyramid(self.gpu, self.photo.mosaic.frame, self._highlight_balance)
+
     def start_learned(self) -> Pyramid:
-        self.learned = Pyramid(self.gpu, self.photo.mosaic.frame, self.highlights)
+        self.learned = self.empty_pyramid()
         return self.learned
 
     def keep_only(self, areas: Collection[Rect]) -> None:
         """For one pass over the frame: frees the memory of what will not be drawn again."""
-        for layer in filter(None, [self.learned, *self._classical.values()]):
-            layer.keep_only(areas)
+        for pyramid in filter(None, [self.learned, *self._classical.values()]):
+            pyramid.keep_only(areas)
 
     @cached_property
     def blank(self) -> Texture:
         """Stands in for a texture that a pass has switched off."""
         return self.gpu.texture(1, 1)
 
-    @cached_property
-    def surroundings(self) -> Texture:
-        return self.gpu.texture_of(tone.surroundings(self.photo.overview))
+    def table(self, name: str, key: object, make: Callable[[], np.ndarray]) -> Texture:
+        """A texture that is made again only when `key` changes."""
+        if name not in self._tables or self._tables[name][0] != key:
+            self._tables[name] = key, self.gpu.texture_of(make())
+        return self._tables[name][1]
 
     def lens_textures(self, correct: bool) -> dict[str, Texture]:
         """Those of `shading`, `distortion` and `lateral_colour` that apply."""

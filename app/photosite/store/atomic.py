@@ -15,7 +15,7 @@ ABANDONED_AFTER_S = 600
 
 def write_atomically(path: Path, data: bytes, *, replace: bool = True, durable: bool = True) -> None:
     """Without `replace`, raises FileExistsError if `path` is there, even if it has only just appeared."""
-    path = path.resolve()  # A linked file stays linked.
+    path = Path(os.path.realpath(path))  # A linked file stays linked.
     partial = path.with_name(f"{PARTIAL_PREFIX}{secrets.token_hex(8)}{PARTIAL_SUFFIX}")
     try:
         with partial.open("xb") as file:

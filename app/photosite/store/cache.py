@@ -5,7 +5,6 @@ import hashlib
 import os
 import re
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,6 +35,12 @@ class Entry:
 
     def _file(self, rect: Rect) -> Path:
         return self.folder / (self.prefix + "-".join(map(str, rect)) + ".zst")
+
+    def used_at(self) -> float:
+        try:
+            return self.folder.stat().st_mtime
+        except OSError:
+            return 0
 
     def has(self, rect: Rect) -> bool:
         return os.access(self._file(rect), os.R_OK)
@@ -85,43 +90,39 @@ class Usage:
     size: int
 
 
-@dataclass(frozen=True)
 class Cache:
-    folder: Path
-    budget_bytes: float
+    def __init__(self, folder: Path, budget_bytes: float) -> None:
+        self.folder, self.budget_bytes = folder, budget_bytes
+        self._measured: dict[Path, Usage] = {}
 
     @staticmethod
-    def configured() -> "Cache":
-        preferences = Preferences.load()
+    def of(preferences: Preferences) -> "Cache":
         return Cache(Path(preferences.cache_folder or folders.user_cache()), preferences.cache_gigabytes * 1e9)
 
     def entry(self, identity: str) -> Entry:
         return Entry(self.folder / f"{hashlib.sha256(identity.encode()).hexdigest()[:40]}.tiles")
 
-    @contextlib.contextmanager
-    def using(self, identity: str, *, batch: bool) -> Iterator[Entry]:
-        """The entry for `identity`. Afterwards it is marked as used, and the cache is brought within its budget."""
-        entry = self.entry(identity)
-        used_at = time.time() - batch * BATCH_HANDICAP_S
+    def mark_used(self, entry: Entry, used_before: float, *, batch: bool) -> None:
+        """Also brings the cache within its budget. Writing tiles has changed the time that `used_before` was."""
+        used_at = max(used_before, time.time() - batch * BATCH_HANDICAP_S)
         with contextlib.suppress(OSError):
-            used_at = max(used_at, entry.folder.stat().st_mtime)
-        try:
-            yield entry
-        finally:
-            with contextlib.suppress(OSError):
-                os.utime(entry.folder, (used_at, used_at))
-            self.trim(self.budget_bytes)
+            os.utime(entry.folder, (used_at, used_at))
+        self._measured.pop(entry.folder, None)
+        self.trim(self.budget_bytes)
 
     def usage(self) -> list[Usage]:
-        """The most recently used first."""
-        found = []
+        """The most recently used first. Only entries that have changed since the last call are measured."""
+        found = {}
         for folder in self.folder.glob("*.tiles"):
             with contextlib.suppress(OSError):  # Another process may be removing it.
                 if ENTRY_NAME.fullmatch(folder.name) and not folder.is_symlink():
-                    entry = Entry(folder)
-                    size = sum(file.stat().st_size for file in entry.own_files())
-                    found.append(Usage(entry, folder.stat().st_mtime, size))
-        return sorted(found, key=lambda usage: -usage.used_at)
+                    entry, known = Entry(folder), self._measured.get(folder)
+                    used_at = entry.used_at()
+                    if not known or known.used_at != used_at:
+                        known = Usage(entry, used_at, sum(file.stat().st_size for file in entry.own_files()))
+                    found[folder] = known
+        self._measured = dict(found)
+        return sorted(found.values(), key=lambda usage: -usage.used_at)
 
     def trim(self, budget_bytes: float) -> None:
         for usage in self.usage():

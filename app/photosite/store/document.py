@@ -1,98 +1,118 @@
-"""A photo's edit while it is being worked on.
-
-Only changes are ever saved, so what another program wrote meanwhile survives. Changes that cannot go into the
-sidecar are held in the user's data folder, apply as if they had, and move there once they can.
-"""
+"""A photo's state: its sidecar, with the changes that still wait in the journal."""
 
 import contextlib
-import hashlib
-import json
-import os
+import logging
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from photosite import folders
-from photosite.edit.edit import Edit, format_values, parse_values
-from photosite.errors import PhotositeError
-from photosite.store.atomic import write_atomically
-from photosite.store.sidecar import Sidecar, read_sidecar, sidecar_path, update_sidecar
+from photosite.edit.edit import Edit, State
+from photosite.edit.paths import value_at
+from photosite.errors import PhotositeError, UnreachableError
+from photosite.store.changes import Change, Outcome, apply_changes
+from photosite.store.fingerprint import fingerprint, fingerprint_if_there
+from photosite.store.journal import Journal, PhotoKey
+from photosite.store.sidecar import Sidecar
+
+
+def open_sidecar(photo: PhotoKey) -> tuple[PhotoKey, Sidecar]:
+    """Only if the raw is there and is that photo, since otherwise a missing sidecar would pass for no edits."""
+    try:
+        found = fingerprint(photo.raw)
+        if photo.fingerprint not in ("", found):
+            raise UnreachableError(f"{photo.raw.name} cannot be reached (another file has taken its place)")
+        sidecar = Sidecar(photo.raw, found)
+        photo.raw.stat()
+    except OSError as error:
+        raise UnreachableError(f"{photo.raw.name} cannot be reached ({error.strerror})") from error
+    return PhotoKey(photo.raw, found), sidecar
 
 
 class Document:
-    def __init__(self, raw: Path) -> None:
-        self.raw = raw
+    """Reads nothing until it is asked. Only `identify` may be called from another thread than its owner's."""
+
+    def __init__(self, raw: Path, journal: Journal | None) -> None:
+        self.key = PhotoKey(raw.absolute(), "")
+        self.reachable = True
         self.problem = ""
-        """Why the sidecar cannot be read or written, if it cannot."""
-        self.at_risk = False
-        """Whether there are changes that exist only in memory."""
-        self._stored = Sidecar()
-        self._changes: dict[str, Any] = {}
-        self._new_rating: int | None = None
-        name = hashlib.sha256(os.fsencode(raw.resolve())).hexdigest()[:32]
-        self._held = folders.user_data() / "held-edits" / f"{name}.json"
-        with contextlib.suppress(OSError, ValueError, KeyError):
-            held = json.loads(self._held.read_bytes())
-            self._changes, self._new_rating = parse_values(held["changes"]), held["rating"]
-        self.reload()
+        """Why `state` may not be the whole of the edit."""
+        self._journal = journal
+        self._state: State | None = None
+        self._stale = True
+        self._outcomes: dict[str, Outcome] = {}
+
+    @property
+    def raw(self) -> Path:
+        return self.key.raw
+
+    @property
+    def state(self) -> State:
+        if self._stale:
+            self.reload()
+        assert self._state
+        return self._state
 
     @property
     def edit(self) -> Edit:
-        return self._stored.edit.changed(**self._changes)
+        return self.state.edit
 
     @property
     def rating(self) -> int:
-        return self._stored.rating if self._new_rating is None else self._new_rating
+        return self.state.rating
 
-    @property
-    def unsaved(self) -> bool:
-        return bool(self._changes) or self._new_rating is not None
-
-    def checked(self) -> Sidecar:
+    def checked(self) -> State:
+        """The state as it is now, for an export."""
+        self.reload()
         if self.problem:
             raise PhotositeError(self.problem)
-        return Sidecar(self.edit, self.rating)
+        return self.state
 
-    def change(self, values: dict[str, Any]) -> None:
-        """Takes an Edit's fields, and `rating`."""
-        values = dict(values)
-        self._new_rating = values.pop("rating", self._new_rating)
-        self._changes |= values
-        self.at_risk = True
+    def identify(self) -> None:
+        """Learns the photo's content, and takes over changes to it that wait under a path where it no longer is."""
+        if not self.key.fingerprint:
+            self.key = PhotoKey(self.raw, fingerprint_if_there(self.raw))
+        if self._journal and self.key.fingerprint:
+            for path in self._journal.other_paths(self.key):
+                here = fingerprint_if_there(self.raw) == self.key.fingerprint
+                if here and (fingerprint_if_there(path) != self.key.fingerprint or _same_file(path, self.raw)):
+                    self._journal.move(path, self.key)
 
-    def value(self, name: str) -> Any:
-        return self.rating if name == "rating" else getattr(self.edit, name)
+    def show(self, change: Change) -> None:
+        """Follows a change that is in the journal now, without reading anything."""
+        if self._state:
+            self._state, outcomes = apply_changes(self._state, [change], self._outcomes.get)
+            self._outcomes |= outcomes
+        # What an undo restores is what was really there, which only the journal knows.
+        self._stale |= bool(change.undoes)
+
+    def has(self, values: dict[str, object]) -> bool:
+        return all(value_at(self.state, path) == value for path, value in values.items())
+
+    def forget(self) -> None:
+        """It may have changed on disk."""
+        self._stale = True
 
     def reload(self) -> bool:
-        """Returns whether another program had changed the edit or the rating."""
-        before = self._stored
+        """Returns whether it has changed. What cannot be read keeps the state that it was last seen in."""
+        before, self._stale = self._state, False
+        self.identify()
+        journal, changes = self._journal, []
+        earlier = partial(journal.outcome, self.key) if journal else self._outcomes.get
         try:
-            self._stored = read_sidecar(self.raw)
-            self.problem = self.problem if self.unsaved else ""
+            # The journal first: a change leaves it only once it is in the sidecar.
+            changes = journal.waiting(self.key).changes if journal else []
+            sidecar = open_sidecar(self.key)[1]
         except PhotositeError as error:
-            self.problem = str(error)
-        return self._stored != before
-
-    def save(self) -> None:
-        if not self.unsaved:
-            return
-        try:
-            edit = update_sidecar(self.raw, self._changes, self._new_rating)
-        except PhotositeError as error:
-            self._hold(str(error))
-        except OSError as error:
-            self._hold(f"{sidecar_path(self.raw).name} cannot be written ({error.strerror})")
+            if str(error) != self.problem:
+                logging.getLogger(__name__).exception("%s", self.raw)
+            self.problem, self.reachable = str(error), not isinstance(error, UnreachableError)
+            self._state = before or apply_changes(State(), changes, earlier)[0]
         else:
-            self._stored = Sidecar(edit, self.rating)
-            self._changes, self._new_rating, self.problem, self.at_risk = {}, None, "", False
-            with contextlib.suppress(OSError):
-                self._held.unlink()
+            self.problem, self.reachable = sidecar.omission, True
+            self._state = apply_changes(sidecar.state, changes, earlier)[0]
+        return before is not None and self._state != before
 
-    def _hold(self, problem: str) -> None:
-        self.problem = problem
-        if not self.at_risk:  # They are held already.
-            return
-        held = {"raw": str(self.raw), "changes": format_values(self._changes), "rating": self._new_rating}
-        with contextlib.suppress(OSError):
-            self._held.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(self._held, json.dumps(held).encode())
-            self.at_risk = False
+
+def _same_file(first: Path, second: Path) -> bool:
+    with contextlib.suppress(OSError):
+        return first.samefile(second)
+    return False

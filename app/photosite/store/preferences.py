@@ -1,12 +1,11 @@
 """Settings that the window and the command line share."""
 
-import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from photosite import folders
-from photosite.errors import PhotositeError
-from photosite.store.atomic import write_atomically
+from photosite.store.settings_file import Notify, read_settings, write_settings
 
 
 def preferences_path() -> Path:
@@ -22,17 +21,12 @@ class Preferences:
     display_profile: str = ""
 
     @staticmethod
-    def load() -> "Preferences":
-        path = preferences_path()
-        if not path.exists():
-            return Preferences()
-        try:
-            stored = json.loads(path.read_bytes())
+    def load(notify: Notify) -> "Preferences":
+        def parse(stored: Any) -> Preferences:
             defaults = asdict(Preferences())
             return Preferences(**{name: type(value)(stored.get(name, value)) for name, value in defaults.items()})
-        except (ValueError, TypeError, AttributeError) as error:
-            raise PhotositeError(f"{path} is damaged ({error}); correct or delete it") from error
+
+        return read_settings(preferences_path(), parse, notify) or Preferences()
 
     def save(self) -> None:
-        preferences_path().parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(preferences_path(), json.dumps(asdict(self), indent=2).encode())
+        write_settings(preferences_path(), asdict(self))

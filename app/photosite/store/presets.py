@@ -1,30 +1,44 @@
 """Named sets of adjustments."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 from photosite import folders
-from photosite.edit.edit import format_values, parse_values
+from photosite.edit.edit import Edit
+from photosite.edit.paths import Plain, Values, from_plain, to_plain
 from photosite.errors import PhotositeError
-from photosite.store.atomic import write_atomically
-
-Presets = dict[str, dict[str, Any]]
+from photosite.store.settings_file import Notify, read_settings, write_settings
 
 
-def _path() -> Path:
+def presets_path() -> Path:
     return folders.user_config() / "presets.json"
 
 
-def load_presets() -> Presets:
-    try:
-        stored = json.loads(_path().read_bytes()) if _path().exists() else {}
-        return {name: parse_values(texts) for name, texts in stored.items()}
-    except (ValueError, KeyError, AttributeError) as error:
-        raise PhotositeError(f"{_path()} is damaged ({error}); correct or delete it") from error
+class Presets:
+    """Each is kept as it is stored until it is used, so that one from a later version neither harms nor is harmed."""
 
+    def __init__(self, notify: Notify) -> None:
+        self._notify = notify
 
-def save_presets(presets: Presets) -> None:
-    _path().parent.mkdir(parents=True, exist_ok=True)
-    texts = {name: format_values(values) for name, values in presets.items()}
-    write_atomically(_path(), json.dumps(texts, indent=2).encode())
+    def names(self) -> list[str]:
+        return sorted(self._stored(), key=str.casefold)
+
+    def values(self, name: str) -> Values:
+        try:
+            return from_plain(Edit, self._stored()[name])
+        except KeyError:
+            raise PhotositeError(f"There is no preset named “{name}”.") from None
+        except ValueError as error:
+            raise PhotositeError(f"The preset “{name}” in {presets_path()} cannot be used: {error}.") from error
+
+    def save(self, name: str, values: Values) -> None:
+        write_settings(presets_path(), self._stored() | {name: to_plain(Edit, values)})
+
+    def delete(self, name: str) -> None:
+        write_settings(presets_path(), {other: plain for other, plain in self._stored().items() if other != name})
+
+    def _stored(self) -> dict[str, dict[str, Plain]]:
+        def parse(stored: Any) -> dict[str, dict[str, Plain]]:
+            return {name: dict(plain) for name, plain in stored.items()}
+
+        return read_settings(presets_path(), parse, self._notify) or {}

@@ -1,133 +1,127 @@
 """A photo's edit and rating, in XMP beside it. Whatever else the file holds is left as it is."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import contextlib
+import os
+import re
+from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
-from lxml import etree
-
-from photosite.edit.edit import CONTROLS, Edit
+from photosite.edit.controls import controls_of
+from photosite.edit.edit import REJECTED, Edit, State
+from photosite.edit.paths import BadValueError, Plain, UnknownSettingError, from_plain, to_plain
 from photosite.errors import PhotositeError
-from photosite.store.atomic import write_atomically
+from photosite.store.xmp import Xmp
 
-FORMAT_VERSION = 1
-LARGEST_BYTES = 32 * 2**20
-REJECTED = -1
-RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-NAMESPACES = {"photosite": "urn:photosite:edit:", "xmp": "http://ns.adobe.com/xap/1.0/"}
-VERSION = etree.QName(NAMESPACES["photosite"], "Version").text
-RATING = etree.QName(NAMESPACES["xmp"], "Rating").text
-DESCRIPTION = etree.QName(RDF, "Description").text
-ABOUT = etree.QName(RDF, "about").text
-PROPERTIES = {name: etree.QName(NAMESPACES["photosite"], name.title().replace("_", "")).text for name in CONTROLS}
+FORMAT_VERSION = 2
+NAMESPACE = "urn:photosite:edit:/"
+FORMAT_1_NAMESPACE = "urn:photosite:edit:"
+XMP = "http://ns.adobe.com/xap/1.0/"
+VERSION, RAW = "Version", "RawFingerprint"
 # Written even at their defaults, so that the intent outlasts a change of those.
 ALWAYS_RECORDED = ("learned", "strength", "model")
-EMPTY = f'<x:xmpmeta xmlns:x="adobe:ns:meta/">\n <rdf:RDF xmlns:rdf="{RDF}">\n </rdf:RDF>\n</x:xmpmeta>'.encode()
-
-
-@dataclass(frozen=True)
-class Sidecar:
-    edit: Edit = field(default_factory=Edit)
-    rating: int = 0
 
 
 def sidecar_path(raw: Path) -> Path:
     return raw.with_name(raw.name + ".xmp")
 
 
-def read_sidecar(raw: Path) -> Sidecar:
-    document = _Xmp(sidecar_path(raw))
-    rating = document.rating()
-    if rating is None:
-        # Lightroom and Bridge name theirs IMG.xmp. It is not ours, so its faults are not ours to report.
+class Sidecar:
+    """As it is on disk now. Given the raw's fingerprint, it is also found if the raw was renamed without it."""
+
+    def __init__(self, raw: Path, fingerprint: str = "") -> None:
+        self._raw, self._fingerprint = raw, fingerprint
+        self._xmp = Xmp(sidecar_path(raw))
+        if not self._xmp.exists and fingerprint and (orphan := _orphans(raw.parent).get(fingerprint)):
+            self._xmp = Xmp(orphan)
+        # With both spellings present, the older one was written last, by a version that did not see the other.
+        properties = self._xmp.properties(NAMESPACE) | self._xmp.properties(FORMAT_1_NAMESPACE)
+        if (version := str(properties.pop(VERSION, "1")).strip()) not in ("1", str(FORMAT_VERSION)):
+            raise self._xmp.fault(f"has format {version[:20]}, from a newer Photosite; update to use it")
+        properties.pop(RAW, None)
+        self._unknown = {key: properties.pop(key) for key in list(properties) if _snake(key) not in controls_of(Edit)}
         try:
-            rating = _Xmp(raw.with_suffix(".xmp")).rating()
-        except PhotositeError:
-            rating = None
-    return Sidecar(document.edit(), rating or 0)
+            values = from_plain(Edit, {_snake(key): _renamed(value, _snake) for key, value in properties.items()})
+        except BadValueError as error:
+            raise self._xmp.fault(
+                f"has “{error.text}” for {_camel(error.path)}, which takes {error.expected}"
+            ) from error
+        except UnknownSettingError as error:
+            raise self._xmp.fault(f"is from a newer Photosite: {error}") from error
+        except ValueError as error:
+            raise self._xmp.fault(f"is damaged: {error}") from error
+        self.state = State(**values, rating=self._rating())
 
+    @property
+    def omission(self) -> str:
+        """What of the edit is missing from `state`, if anything is."""
+        names = ", ".join(self._unknown)
+        return names and f"{self._xmp.path.name} has settings from a newer Photosite ({names}); update to use them"
 
-def update_sidecar(raw: Path, changes: Mapping[str, Any], rating: int | None = None) -> Edit:
-    """Changes only what is given, in the file as it is now, and returns the edit that results."""
-    return _Xmp(sidecar_path(raw)).update(changes, rating)
-
-
-class _Xmp:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        try:
-            if path.stat().st_size > LARGEST_BYTES:
-                raise self._fault("is larger than the limit of 32 MB")
-            data = path.read_bytes()
-        except FileNotFoundError:
-            data = b""
-        except OSError as error:
-            raise self._fault(f"cannot be read ({error.strerror})") from error
-        try:
-            self._root = etree.fromstring(data.strip() or EMPTY, etree.XMLParser(resolve_entities=False))
-        except etree.XMLSyntaxError as error:
-            raise self._fault(f"is not valid XML ({error.msg})") from error
-        rdf = next(self._root.iter(f"{{{RDF}}}RDF"), None)
-        if rdf is None:
-            raise self._fault("is not XMP")
-        self._rdf = rdf
-
-    def _fault(self, what: str) -> PhotositeError:
-        return PhotositeError(f"{self._path.name} {what}")
-
-    def rating(self) -> int | None:
-        try:
-            return min(5, max(REJECTED, round(float(self._get(RATING) or ""))))
-        except (ValueError, OverflowError):
-            return None
-
-    def edit(self) -> Edit:
-        if (self._get(VERSION) or "1").strip() != str(FORMAT_VERSION):
-            raise self._fault(f"has format {self._get(VERSION)}, from a newer Photosite; update to use it")
-        values = {}
-        for name, key in PROPERTIES.items():
-            if (text := self._get(key)) is not None:
-                try:
-                    values[name] = CONTROLS[name].parse(text)
-                except ValueError as error:
-                    raise self._fault(f"has “{text}” for {etree.QName(key).localname}, which takes {error}") from error
-        return Edit(**values)
-
-    def update(self, changes: Mapping[str, Any], rating: int | None = None) -> Edit:
-        before = etree.tostring(self._root)
-        edit = self.edit().changed(**changes)
-        recorded = edit.differences(Edit())
-        if recorded:
-            recorded = {name: getattr(edit, name) for name in ALWAYS_RECORDED} | recorded
-        self._set(VERSION, str(FORMAT_VERSION) if recorded else None)
-        for name, key in PROPERTIES.items():
-            self._set(key, CONTROLS[name].format(recorded[name]) if name in recorded else None)
-        if rating is not None:
-            self._set(RATING, str(rating))
-        if etree.tostring(self._root) != before:
-            text = etree.tostring(self._root.getroottree(), encoding="UTF-8", xml_declaration=True)
-            write_atomically(self._path, text + b"\n")
-        return edit
-
-    def _get(self, key: str) -> str | None:
-        """XMP allows a simple property as an attribute or as an element, in any description."""
-        texts = (text for node in self._rdf.findall(DESCRIPTION) for text in (node.get(key), node.findtext(key)))
-        return next((text for text in texts if text is not None), None)
-
-    def _set(self, key: str, text: str | None) -> None:
-        if self._get(key) == text:
+    def write(self, state: State) -> None:
+        if state == self.state:
             return
-        descriptions = self._rdf.findall(DESCRIPTION)
-        holders = [node for node in descriptions if key in node.attrib]
-        for node in descriptions:
-            node.attrib.pop(key, "")
-            for element in node.findall(key):
-                node.remove(element)
-        if text is not None:
-            holders += [node for node in descriptions if etree.QName(key).namespace in node.nsmap.values()]
-            if not holders:
-                about = descriptions[0].get(ABOUT, "") if descriptions else ""
-                holders.append(etree.SubElement(self._rdf, DESCRIPTION, {ABOUT: about}, NAMESPACES))
-                holders[0].tail = "\n "
-            holders[0].set(key, text)
+        recorded = state.differences(Edit())
+        if recorded:
+            recorded = {name: getattr(state, name) for name in ALWAYS_RECORDED} | recorded
+        plain = dict.fromkeys(controls_of(Edit)) | to_plain(Edit, recorded)
+        properties = {VERSION: str(FORMAT_VERSION), **({RAW: self._fingerprint} if self._fingerprint else {})}
+        present = self._xmp.properties(NAMESPACE)
+        self._xmp.drop(FORMAT_1_NAMESPACE)
+        for key, value in (
+            properties | self._unknown | {_camel(name): _renamed(x, _camel) for name, x in plain.items()}
+        ).items():
+            if present.get(key) != value:
+                self._xmp.set("photosite", NAMESPACE, key, value)
+        if state.rating != self.state.rating:
+            self._xmp.set("xmp", XMP, "Rating", str(state.rating))
+        self._xmp.save(sidecar_path(self._raw))
+        self.state = state
+
+    def _rating(self) -> int:
+        rating = _rating_in(self._xmp)
+        if rating is None:
+            # Lightroom and Bridge name theirs IMG.xmp. It is not ours, so its faults are not ours to report.
+            with contextlib.suppress(PhotositeError):
+                rating = _rating_in(Xmp(self._raw.with_suffix(".xmp")))
+        return rating or 0
+
+
+def _rating_in(xmp: Xmp) -> int | None:
+    try:
+        return min(5, max(REJECTED, round(float(str(xmp.properties(XMP).get("Rating"))))))
+    except (ValueError, OverflowError):
+        return None
+
+
+def _camel(name: str) -> str:
+    return name.title().replace("_", "")
+
+
+def _snake(key: str) -> str:
+    return re.sub(r"(?<=.)(?=[A-Z])", "_", key).lower()
+
+
+def _renamed(value: Plain, rename: Callable[[str], str]) -> Plain:
+    if isinstance(value, dict):
+        return {rename(key): _renamed(field, rename) for key, field in value.items()}
+    return [_renamed(item, rename) for item in value] if isinstance(value, list) else value
+
+
+def _orphans(folder: Path) -> dict[str, Path]:
+    """The sidecars whose raws have gone, by those raws' fingerprints."""
+    try:
+        status = folder.stat()
+        return _orphans_at(folder, (status.st_ino, status.st_mtime_ns))
+    except OSError:
+        return {}
+
+
+@lru_cache(4)
+def _orphans_at(folder: Path, _version: object) -> dict[str, Path]:
+    names, found = set(os.listdir(folder)), {}  # noqa: PTH208
+    for name in names:
+        if name.endswith(".xmp") and "." in name[:-4] and name[:-4] not in names:
+            with contextlib.suppress(PhotositeError):
+                found[str(Xmp(folder / name).properties(NAMESPACE).get(RAW))] = folder / name
+    return found

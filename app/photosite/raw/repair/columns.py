@@ -27,7 +27,7 @@ def repair_columns(mosaic: Mosaic, gain: float, read_variance: float) -> int:
     # A fault in a column's wiring runs on to the frame's edge.
     to_top, to_bottom = apart[0] & apart[1], apart[-1] & apart[-2]
     count = 0
-    for index in np.flatnonzero(to_top | to_bottom):
+    for index in np.flatnonzero(to_top | to_bottom).tolist():
         column, half = index + period, slice(height // 2) if to_top[index] else slice(height // 2, None)
         if _is_defective(Mosaic(mosaic.samples[half], mosaic.pattern), column):
             fill(mosaic, np.arange(height) * width + column)

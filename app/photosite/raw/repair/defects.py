@@ -55,7 +55,7 @@ class _Search:
             if not len(suspects):
                 break
             found = np.concatenate(cores.over_parts(suspects, self._defective, SITES_AT_ONCE))
-            fill(self.mosaic, found, self._margin(np.float32(0)))
+            fill(self.mosaic, found, float(self._margin(np.float32(0))))
             count += len(found)
             near = np.unique(found[:, None] + np.delete(DOWN * samples.shape[1] + ACROSS, CENTRE))
             suspects = self._standing_out(near[(near >= 0) & (near < samples.size)])

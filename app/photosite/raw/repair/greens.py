@@ -4,6 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from photosite.raw.mosaic import Mosaic
+from photosite.raw.pattern import BAYER, phase_of
 from photosite.raw.repair.blocks import BLOCK, apply_field
 
 CELL_BLOCKS = 4
@@ -16,7 +17,7 @@ def match_greens(mosaic: Mosaic, means: np.ndarray, gain: float, read_variance: 
     """The imbalance is measured from place to place, since it depends on the light's angle and colour."""
     assert mosaic.pattern is not None
     rows, columns = (side // CELL_BLOCKS for side in means.shape[:2])
-    if mosaic.period != 2 or not rows * columns:
+    if not phase_of(BAYER, mosaic.pattern) or not rows * columns:
         return
     first, second = np.moveaxis(means[: rows * CELL_BLOCKS, : columns * CELL_BLOCKS, mosaic.pattern == 1], 2, 0)
     level = np.maximum((first + second) / 2, 1e-6)

@@ -63,7 +63,9 @@ class Neighbours:
         detail = np.nan_to_num(np.sqrt(self.values.clip(0) + floor) / usual - 1)
         near, far = detail[:, LINES].mean(2), detail[:, 2 * LINES - CENTRE].mean(2)
         roughness = np.stack([abs(detail[:, pairs[0]] - detail[:, pairs[1]]).mean(1) for pairs in ALONG_LINES], 1)
-        weights = np.float32([1, 1, 0.6, 0.6]) / (roughness + 0.02) ** 4 * np.isfinite(self.values[:, LINES]).all(2)
+        weights = (
+            np.array([1, 1, 0.6, 0.6], np.float32) / (roughness + 0.02) ** 4 * np.isfinite(self.values[:, LINES]).all(2)
+        )
         own = (weights * (near + 0.25 * (near - far))).sum(1) / (weights.sum(1) + 1e-9)
         guess = self.usual[:, CENTRE] + usual[:, CENTRE] ** 2 * own * (2 + own)
         spread = (self.alike(-1) - self.alike(0)) / 4

@@ -20,9 +20,9 @@ from PySide6.QtWidgets import QWidget
 from photosite.photo.warp import View
 from photosite.ui.develop.tools import GRAB_DISTANCE, Tool
 from photosite.ui.develop.viewport import Viewport
+from photosite.ui.widgets.gesture import ARROWS
 
 BACKGROUND = QColor("#1c1c1c")
-ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
 @dataclass(frozen=True)

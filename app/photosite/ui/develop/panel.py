@@ -1,22 +1,23 @@
 """The panel of adjustments, built from their declarations."""
 
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QWidget
 
-from photosite.edit.controls import Corners, Points, Slider, Switch
-from photosite.edit.edit import BALANCE, CONTROLS, CROP, GROUPS, LEARNED, LENS, LIGHT, Edit
+from photosite.edit.adjustments import BALANCE, CROP, GROUPS, LEARNED, LENS, LIGHT
+from photosite.edit.edit import Edit
 from photosite.learned.manifest import models_for
 from photosite.noise.model import SOURCE_NAMES
 from photosite.preview.messages import Progress
 from photosite.raw.pattern import name_of
 from photosite.ui.develop.histogram import Histogram
-from photosite.ui.widgets.curve import CurveEditor
-from photosite.ui.widgets.plain import ComboBox, Label, button, column, holder, plain_tip, remembered, row
-from photosite.ui.widgets.slider import SliderRow
+from photosite.ui.widgets.actions import Actions
+from photosite.ui.widgets.editors import Form
+from photosite.ui.widgets.layouts import column, holder, row
+from photosite.ui.widgets.memory import Memory
+from photosite.ui.widgets.plain import ComboBox, Label, button, plain_tip
+from photosite.ui.widgets.section import Section
 
 if TYPE_CHECKING:
     from photosite.photo.photo import Photo
@@ -29,54 +30,26 @@ ASPECTS = {"Free": None, "Original": ORIGINAL, "1 : 1": 1.0} | {
 }
 
 
-class Section(QWidget):
-    def __init__(self, title: str, switch: QCheckBox | None = None) -> None:
-        super().__init__()
-        self.body = column(spacing=3)
-        self.body.setContentsMargins(12, 0, 10, 10)
-        self._content, self._key = holder(self.body), f"sections/{title}"
-        self.header = QToolButton()
-        self.header.setText(title)
-        self.header.setCheckable(True)
-        self.header.setObjectName("section")
-        self.header.setAccessibleName(f"{title} section")
-        self.header.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.header.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.header.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        heading = holder(row(self.header, *([switch] if switch else [])), "heading")
-        self.setLayout(column(heading, self._content, spacing=0))
-        self.header.setChecked(bool(remembered().value(self._key, True, bool)))
-        self._unfold(self.header.isChecked())
-        self.header.toggled.connect(self._unfold)
-        self.header.toggled.connect(lambda unfolded: remembered().setValue(self._key, unfolded))
-
-    def _unfold(self, unfolded: bool) -> None:
-        self._content.setVisible(unfolded)
-        self.header.setIcon(QIcon(f"icons:{'unfolded' if unfolded else 'folded'}.svg"))
-
-
 class Panel(QWidget):
-    changed = Signal(str, dict, object)
-    """What to call the change, the values, and the gesture."""
-    commanded = Signal(str)
-    """The name of one of the window's actions."""
+    changed = Signal(str, object, object)
+    """What to call the change, its values by path, and the gesture."""
 
-    def __init__(self) -> None:
+    def __init__(self, actions: Actions, memory: Memory) -> None:
         super().__init__()
+        self._actions = actions
         self.histogram, self.shooting_data = Histogram(), Label(role="quiet")
         self.learned_status, self.lens_status = Label(role="quiet"), Label(role="quiet")
-        self.model, self.aspect = ComboBox("Model", {}), ComboBox("Aspect ratio", ASPECTS)
-        self.curve = CurveEditor()
-        self.sliders: dict[str, SliderRow] = {}
-        self.switches: dict[str, QCheckBox] = {}
-        self.pick = button("Pick grey", partial(self.commanded.emit, "pick"), "Click or drag on something neutral (W)")
-        self.crop = button("Crop", partial(self.commanded.emit, "crop"), "Show the crop frame (R)")
+        self.form, self.aspect = Form(self, Edit), ComboBox("Aspect ratio", ASPECTS)
+        self.editors = self.form.editors
+        self.form.changed.connect(self.changed)
+        self.pick = self._command("Pick grey", "pick", "Click or drag on something neutral (W)")
+        self.crop = self._command("Crop", "crop", "Show the crop frame (R)")
         self.pick.setCheckable(True)
         self.crop.setCheckable(True)
-        self.model.activated.connect(lambda: self._change("model", self.model.currentData()))
-        self.curve.changed.connect(partial(self._change, "curve"))
+        self.editors["learned"].setObjectName("learned")
+        self.editors["learned"].setText("")
 
-        self.sections = {group: self._section(group) for group in GROUPS}
+        self.sections = {group: self._section(group, memory) for group in GROUPS}
         self.adjustments = holder(column(*self.sections.values(), None, spacing=0))
         self.scroller = QScrollArea(widgetResizable=True)
         self.scroller.setWidget(self.adjustments)
@@ -88,30 +61,20 @@ class Panel(QWidget):
         self.setFixedWidth(max(320, self.fontMetrics().averageCharWidth() * 46))
         self._photo: Photo | None = None
 
-    def _section(self, group: str) -> Section:
-        section = Section(group, self._switch("learned", "") if group == LEARNED else None)
-        if group == CROP:
-            section.body.addLayout(row(self.crop, self.aspect))
-        for name, control in CONTROLS.items():
-            if control.group != group or name in ("learned", "flipped") or isinstance(control, Corners):
-                continue
-            if isinstance(control, Slider):
-                self.sliders[name] = SliderRow(control)
-                self.sliders[name].changed.connect(partial(self._change, name))
-                section.body.addWidget(self.sliders[name])
-            elif isinstance(control, Switch):
-                section.body.addWidget(self._switch(name, control.label))
-            elif isinstance(control, Points):
-                section.body.addWidget(self.curve)
-            elif name == "model":
-                section.body.addLayout(row(SliderRow.caption(control.label), self.model, spacing=8))
+    def _section(self, group: str, memory: Memory) -> Section:
+        switch = self.editors["learned"] if group == LEARNED else None
+        section = Section(group, memory, switch)
+        for editor in self.form.of_group(group):
+            if editor is not switch:
+                section.body.addWidget(editor)
         self._add_extras(section, group)
         return section
 
-    def _add_extras(self, section: Section, group: str) -> None:
-        def command(text: str, name: str, tip: str) -> QWidget:
-            return button(text, partial(self.commanded.emit, name), tip)
+    def _command(self, text: str, name: str, tip: str) -> QPushButton:
+        return button(text, lambda: self._actions[name].trigger(), tip)
 
+    def _add_extras(self, section: Section, group: str) -> None:
+        command = self._command
         if group == LEARNED:
             section.body.addWidget(self.learned_status)
         elif group == LENS:
@@ -122,22 +85,11 @@ class Panel(QWidget):
             auto = command("Auto", "auto", "Set the sliders from the picture (Ctrl+U)")
             section.body.insertLayout(0, row(auto, command("Reset", "reset_light", "Reset the light")))
         elif group == CROP:
+            section.body.insertLayout(0, row(self.crop, self.aspect))
             turns = command("Rotate left", "rotate_left", "Ctrl+["), command("Rotate right", "rotate_right", "Ctrl+]")
             section.body.addLayout(row(*turns))
             flip = command("Flip", "flip", "Mirror left and right")
             section.body.addLayout(row(flip, command("Reset crop", "reset_crop", "Show the whole picture again")))
-
-    def _switch(self, name: str, text: str) -> QCheckBox:
-        self.switches[name] = switch = QCheckBox(text)
-        switch.setObjectName(name)
-        switch.setAccessibleName(CONTROLS[name].label)
-        switch.setToolTip(CONTROLS[name].tip)
-        switch.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        switch.clicked.connect(lambda checked: self._change(name, checked))
-        return switch
-
-    def _change(self, name: str, value: Any, gesture: object = None) -> None:
-        self.changed.emit(CONTROLS[name].label, {name: getattr(Edit(), name) if value is None else value}, gesture)
 
     def show_photo(self, photo: "Photo | None") -> None:
         self._photo = photo
@@ -151,30 +103,24 @@ class Panel(QWidget):
         self.shooting_data.setText(f"{metadata.exposure}\n{metadata.camera}")
         self.shooting_data.setToolTip(plain_tip(f"{metadata.camera}\n{metadata.lens}\n{metadata.taken}".strip()))
         self.lens_status.setText(photo.lens.name or f"No profile for {metadata.lens or 'this lens'}")
-        self.switches["lens_correction"].setEnabled(bool(photo.lens.name))
-        self.model.offer({_model_name(model.id): model.id for model in models_for(photo.mosaic.pattern)})
+        self.editors["lens_correction"].setEnabled(bool(photo.lens.name))
+        self.editors["model"].box.offer({_model_name(model.id): model.id for model in models_for(photo.mosaic.pattern)})
         self.show_progress(Progress(photo))
 
     def show_edit(self, edit: Edit) -> None:
-        defaults = vars(Edit())
-        if self._photo:
-            profile = self._photo.profile
-            defaults |= {"temperature": round(profile.as_shot_kelvin, -1), "tint": round(profile.as_shot_tint)}
-        for name, slider in self.sliders.items():
-            if defaults[name] is not None:
-                value = getattr(edit, name)
-                slider.show_value(defaults[name] if value is None else value, defaults[name])
-        for name, switch in self.switches.items():
-            switch.setChecked(getattr(edit, name))
-        if self._photo and not self._photo.lens.name:
-            self.switches["lens_correction"].setChecked(False)
-        self.curve.show_points(edit.curve)
-        self.model.choose(edit.model)
-        possible = self.model.count() > 0 or not self._photo
-        self.switches["learned"].setEnabled(possible)
-        self.switches["learned"].setChecked(possible and edit.learned)
-        for widget in (self.sliders["strength"], self.sliders["noise_level"], self.model):
-            widget.setEnabled(possible and edit.learned)
+        photo, editors = self._photo, self.editors
+        profile = photo.profile if photo else None
+        as_shot = (
+            {"temperature": round(profile.as_shot_kelvin, -1), "tint": round(profile.as_shot_tint)} if profile else {}
+        )
+        self.form.show(edit, automatic=as_shot)
+        if photo and not photo.lens.name:
+            editors["lens_correction"].setChecked(False)
+        possible = not (photo and photo.why_not_learned)
+        editors["learned"].setEnabled(possible)
+        editors["learned"].setChecked(possible and edit.learned)
+        for name in ("strength", "noise_level", "model"):
+            editors[name].setEnabled(possible and edit.learned)
 
     def show_progress(self, progress: Progress) -> None:
         photo = progress.photo

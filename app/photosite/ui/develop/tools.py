@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
-from photosite.edit.edit import Point
+from photosite.edit.controls import Point
 from photosite.ui.develop.viewport import Viewport
-from photosite.ui.library.shoot import Shoot
+from photosite.ui.widgets.gesture import KEY_STEP, Gesture
 
 GRAB_DISTANCE = 12
 LEAST_CROP = 0.02
@@ -47,10 +47,14 @@ class Tool:
 class Picker(Tool):
     """Reports an area, in shares of the picture. A click is a small one."""
 
-    def __init__(self, viewport: Viewport, on_pick: Callable[[QRectF], None]) -> None:
+    def __init__(self, viewport: Viewport, on_pick: Callable[[QRectF, Gesture], None]) -> None:
         super().__init__(viewport)
         self._on_pick = on_pick
-        self._area = QRectF()
+        self._area, self._gesture = QRectF(), KEY_STEP
+
+    def press(self, point: QPointF, ratio: float) -> None:
+        super().press(point, ratio)
+        self._gesture = Gesture()
 
     def cursor(self, point: QPointF, ratio: float) -> Cursor:
         return Cursor.CrossCursor
@@ -63,9 +67,10 @@ class Picker(Tool):
         self._area = QRectF()
         shares = QRectF(self.viewport.share_at(area.topLeft()), self.viewport.share_at(area.bottomRight()))
         if shares.intersects(QRectF(0, 0, 1, 1)):
-            self._on_pick(shares.intersected(QRectF(0, 0, 1, 1)))
+            self._on_pick(shares.intersected(QRectF(0, 0, 1, 1)), self._gesture)
 
     def confirm(self) -> None:
+        self._gesture = Gesture()
         self.release(QPointF(self.viewport.screen.width(), self.viewport.screen.height()) / 2)
 
     def paint(self, painter: QPainter, ratio: float) -> None:
@@ -76,13 +81,13 @@ class Picker(Tool):
 class Cropper(Tool):
     """A frame over the uncropped picture, in shares of it."""
 
-    def __init__(self, viewport: Viewport, on_change: Callable[[tuple[Point, Point], object], None]) -> None:
+    def __init__(self, viewport: Viewport, on_change: Callable[[tuple[Point, Point], Gesture], None]) -> None:
         super().__init__(viewport)
         self.frame = QRectF(0, 0, 1, 1)
         self.aspect: float | None = None
         """Width over height, in pixels; None is free."""
         self._on_change = on_change
-        self._grip, self._pressed, self._gesture = (0, 0), QRectF(), object()
+        self._grip, self._pressed, self._gesture = (0, 0), QRectF(), Gesture()
 
     def _on_screen(self) -> QRectF:
         return QRectF(self.viewport.point_at(self.frame.topLeft()), self.viewport.point_at(self.frame.bottomRight()))
@@ -101,14 +106,14 @@ class Cropper(Tool):
 
     def press(self, point: QPointF, ratio: float) -> None:
         super().press(point, ratio)
-        self._grip, self._pressed, self._gesture = self._grip_at(point, ratio), QRectF(self.frame), object()
+        self._grip, self._pressed, self._gesture = self._grip_at(point, ratio), QRectF(self.frame), Gesture()
 
     def drag(self, point: QPointF) -> None:
         self._pull(self.viewport.share_at(point) - self.start)
 
     def nudge(self, step: QPointF, resize: bool) -> None:
         self._grip = (int(abs(step.x())), int(abs(step.y()))) if resize else (0, 0)
-        self._pressed, self._gesture = QRectF(self.frame), Shoot.STEP
+        self._pressed, self._gesture = QRectF(self.frame), KEY_STEP
         self._pull(step / 100)
 
     def set_aspect(self, aspect: float | None) -> None:
@@ -116,7 +121,7 @@ class Cropper(Tool):
         self.aspect = aspect
         if shape := self._shape():
             width, height, middle = min(1, shape), min(1, 1 / shape), self.frame.center()
-            self._gesture = object()
+            self._gesture = Gesture()
             self._report(middle.x() - width / 2, middle.y() - height / 2, width, height)
 
     def _shape(self) -> float | None:

@@ -1,25 +1,36 @@
-"""The photo being edited: ties the canvas and the panel to the loader and the darkroom."""
+"""The photo being edited: ties the canvas and the panel to the loader and the render thread."""
 
-from pathlib import Path
+import time
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Signal
 from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QAbstractSpinBox
 
-from photosite.edit.edit import DIAGONAL, Edit
+from photosite.edit.adjustments import BALANCE, DIAGONAL, LIGHT
+from photosite.edit.edit import Edit
+from photosite.edit.turning import mirrored, turned
 from photosite.photo.tone import automatic_light
 from photosite.preview.loader import Loader
-from photosite.preview.messages import Frame, Progress, Request
+from photosite.preview.messages import Frame, NetworkSettings, Progress, Request
 from photosite.preview.render_thread import RenderThread
 from photosite.rect import Rect
+from photosite.store.cache import Cache
 from photosite.store.document import Document
+from photosite.store.journal import PhotoKey
+from photosite.store.preferences import Preferences
 from photosite.ui.develop.canvas import Canvas, Picture
 from photosite.ui.develop.display import Display
 from photosite.ui.develop.histogram import output_counts
 from photosite.ui.develop.panel import ORIGINAL, Panel
 from photosite.ui.develop.tools import Cropper, Picker, Tool
 from photosite.ui.library.shoot import Shoot
-from photosite.ui.widgets.plain import Relay
+from photosite.ui.widgets.actions import Actions
+from photosite.ui.widgets.gesture import Gesture
+from photosite.ui.widgets.memory import Memory
+from photosite.ui.widgets.relay import Relay
 
 if TYPE_CHECKING:
     from photosite.photo.photo import Photo
@@ -32,9 +43,9 @@ class DevelopView(QObject):
     settled = Signal()
     """The network has nothing more to do for this photo."""
 
-    def __init__(self, shoot: Shoot) -> None:
+    def __init__(self, shoot: Shoot, render_thread: RenderThread, actions: Actions, memory: Memory) -> None:
         super().__init__(shoot)
-        self.canvas, self.panel, self.display = Canvas(), Panel(), Display()
+        self.canvas, self.panel, self.display = Canvas(), Panel(actions, memory), Display()
         self.photo: Photo | None = None
         self.request: Request | None = None
         self.frame: Frame | None = None
@@ -45,13 +56,58 @@ class DevelopView(QObject):
         self._shoot, self._relay = shoot, Relay(self)
         self._repair_asked = True
         self._loader = Loader(self._relay.to(self._take_photo), self._relay.to(self._take_failure))
-        self._render_thread = RenderThread(self)
+        self._render_thread, self._opened_at = render_thread, 0.0
+        self._network = NetworkSettings(Cache.of(Preferences()), "")
 
         self.canvas.view_changed.connect(self.refresh)
         self.canvas.confirmed.connect(lambda: self.use_tool(None))
         self.panel.changed.connect(self.change)
         self.panel.aspect.activated.connect(self._apply_aspect)
         shoot.changed.connect(self._follow_edit)
+        shoot.files_changed.connect(self._follow_files)
+        actions.starting.connect(self.finish_typing)
+        self._add_photo_actions(actions)
+        self._add_view_actions(actions)
+
+    def _add_photo_actions(self, actions: Actions) -> None:
+        def transform(text: str, change: Callable[[Edit], Edit]) -> Callable[[], None]:
+            return lambda: self.change(text, change(self.edit).differences(self.edit))
+
+        def reset(text: str, group: str) -> Callable[[], None]:
+            return partial(self.change, text, Edit().of_groups({group}))
+
+        toggle = transform("Learned Demosaic", lambda edit: edit.changed(learned=not edit.learned))
+        uncropped = {"crop": DIAGONAL, "angle": 0, "vertical": 0, "horizontal": 0}
+        actions.add("learned", "Switch &Learned Demosaic", toggle, "L")
+        actions.add("pick", "Pick &Grey", partial(self.toggle_tool, self.picker), "W")
+        actions.add("as_shot", "White Balance as &Shot", reset("White Balance", BALANCE))
+        actions.add("auto", "&Auto Light", self.auto_light, "Ctrl+U")
+        actions.add("reset_light", "Reset L&ight", reset("Reset Light", LIGHT))
+        actions.add("crop", "&Crop", partial(self.toggle_tool, self.cropper), "R")
+        actions.add("rotate_left", "Rotate L&eft", transform("Rotate", partial(turned, clockwise=False)), "Ctrl+[")
+        actions.add("rotate_right", "Rotate &Right", transform("Rotate", partial(turned, clockwise=True)), "Ctrl+]")
+        actions.add("flip", "&Flip", transform("Flip", mirrored))
+        actions.add("reset_crop", "Rese&t Crop", partial(self.change, "Reset Crop", uncropped))
+        actions.add("leave_tool", "Put &Down the Tool", partial(self.use_tool, None), "Esc")
+
+    def _add_view_actions(self, actions: Actions) -> None:
+        canvas = self.canvas
+
+        def switch(name: str, text: str, *keys: str) -> None:
+            def follow() -> None:
+                setattr(self, name, actions[name].isChecked())
+                self.refresh()
+
+            actions.add(name, text, follow, *keys).setCheckable(True)
+
+        actions.add("fit", "&Fit", partial(canvas.zoom_to, None), "Ctrl+0")
+        actions.add("actual_size", "&100%", partial(canvas.zoom_to, 1), "Ctrl+1")
+        actions.add("toggle_zoom", "&Toggle Fit and 100%", canvas.toggle_zoom, "Z")
+        actions.add("zoom_in", "Zoom &In", lambda: canvas.zoom_to(canvas.viewport.next_stop(True)), "Ctrl++", "Ctrl+=")
+        actions.add("zoom_out", "Zoom &Out", lambda: canvas.zoom_to(canvas.viewport.next_stop(False)), "Ctrl+-")
+        switch("before", "&Before", "B", "\\")
+        switch("split", "Before and After, &Split", "Y")
+        switch("warn_of_clipping", "&Clipping Warnings", "J")
 
     @property
     def edit(self) -> Edit:
@@ -59,7 +115,8 @@ class DevelopView(QObject):
 
     def open(self, document: Document | None, placeholder: QImage | None) -> None:
         self.photo = self.request = self.frame = self.progress = None
-        self._render_thread.request(None)
+        self._opened_at = time.monotonic()
+        self._render_thread.request(self, None)
         self.canvas.clear(placeholder)
         self.panel.show_photo(None)
         self.panel.show_edit(self.edit)
@@ -72,17 +129,31 @@ class DevelopView(QObject):
         """Works ahead on another photo, or stops doing so; but never in place of opening this one."""
         if self.photo and (self.photo.repaired is not None) == self._repair_asked:
             if document:
-                self._loader.prepare(document.raw, document.edit)
+                self._loader.prepare(document.key, document.edit, self._network)
             else:
                 self._loader.rest()
 
     def shut_down(self) -> None:
-        self._render_thread.close()
         self._loader.close()
 
-    def change(self, text: str, values: dict[str, Any], gesture: object = None) -> None:
-        if self._shoot.current:
+    def change(self, text: str, values: dict[str, Any], gesture: Gesture | None = None) -> None:
+        if gesture and gesture.began < self._opened_at:  # The drag began on another photo.
+            self.panel.show_edit(self.edit)
+        elif self._shoot.current:
             self._shoot.change(text, [self._shoot.current], values, gesture)
+
+    def finish_typing(self) -> None:
+        """A typed value goes to the photo that is shown now."""
+        if isinstance(field := self.panel.window().focusWidget(), QAbstractSpinBox):
+            field.interpretText()
+            self.canvas.setFocus()
+
+    def use_preferences(self, preferences: Preferences, cache: Cache) -> None:
+        self._network, self.request = NetworkSettings(cache, preferences.device), None
+        try:
+            self.display.use_profile(preferences.display_profile)
+        finally:
+            self.refresh()
 
     def use_tool(self, tool: Tool | None) -> None:
         self.canvas.tool = tool or self.canvas.panner
@@ -100,12 +171,8 @@ class DevelopView(QObject):
     def auto_light(self) -> None:
         if self.photo:
             self.change(
-                "Auto", automatic_light(self.photo.overview, self.photo.description.colour.baseline_exposure_ev)
+                "Auto", automatic_light(self.photo.overview(), self.photo.description.colour.baseline_exposure_ev)
             )
-
-    def redraw(self) -> None:
-        self.request = None
-        self.refresh()
 
     def refresh(self) -> None:
         """Asks for a frame, if what should be on the canvas has changed."""
@@ -116,18 +183,20 @@ class DevelopView(QObject):
         if self.canvas.tool is self.cropper:
             edit = edit.changed(crop=DIAGONAL)
             self.canvas.update()
-        geometry = self.photo.geometry(edit)
-        self.canvas.viewport.picture = QSizeF(geometry.width, geometry.height)
-        view = self.canvas.viewport.view(geometry)
+        warp = self.photo.warp(edit)
+        self.canvas.viewport.picture = QSizeF(warp.width, warp.height)
+        view = self.canvas.viewport.view(warp)
         before, after = self.before or self.split, self.split or not self.before
-        request = Request(self.photo, edit, view, before, after, self.warn_of_clipping, self.display.space)
+        request = Request(
+            self.photo, edit, view, self._network, before, after, self.warn_of_clipping, self.display.space
+        )
         if request != self.request:
             self.request = request
-            self._render_thread.request(request)
+            self._render_thread.request(self, request)
 
     def _load(self, document: Document) -> None:
         self._repair_asked = document.edit.repair
-        self._loader.open(document.raw, document.edit)
+        self._loader.open(document.key, document.edit)
 
     def _follow_edit(self, documents: list[Document]) -> None:
         current = self._shoot.current
@@ -137,24 +206,29 @@ class DevelopView(QObject):
                 self._load(current)
             self.refresh()
 
+    def _follow_files(self, documents: list[Document], tables_changed: bool) -> None:
+        """A photo that could not be opened may be back, and its noise may now be known."""
+        if (current := self._shoot.current) and (tables_changed or (self.photo is None and current in documents)):
+            self._load(current)
+
     def _apply_aspect(self) -> None:
         self.use_tool(self.cropper)
         aspect, picture = self.panel.aspect.currentData(), self.canvas.viewport.picture
         self.cropper.set_aspect(picture.width() / picture.height() if aspect == ORIGINAL else aspect)
 
-    def _pick_grey(self, shares: QRectF) -> None:
+    def _pick_grey(self, shares: QRectF, gesture: Gesture) -> None:
         if self.photo:
-            geometry = self.photo.geometry(self.edit)
-            left, top = int(shares.left() * geometry.width), int(shares.top() * geometry.height)
-            area = Rect(left, top, int(shares.width() * geometry.width), int(shares.height() * geometry.height))
-            if balance := self.photo.grey_balance(geometry.sensor_bounds(1, area)):
-                self.change("White Balance", balance)
+            warp = self.photo.warp(self.edit)
+            left, top = int(shares.left() * warp.width), int(shares.top() * warp.height)
+            area = Rect(left, top, int(shares.width() * warp.width), int(shares.height() * warp.height))
+            if balance := self.photo.grey_balance(self.edit, area):
+                self.change("White Balance", balance, gesture)
                 self.use_tool(None)
             else:
                 self.noticed.emit("That area is too dark or too bright to judge by. Pick another.")
 
-    def _take_photo(self, photo: "Photo") -> None:
-        if self._shoot.current and photo.path == self._shoot.current.raw:
+    def _take_photo(self, key: PhotoKey, photo: "Photo") -> None:
+        if self._shoot.current and key in (self._shoot.current.key, (self._shoot.current.raw, "")):
             self.photo = photo
             self.refresh()
             self.panel.show_photo(photo)
@@ -162,11 +236,11 @@ class DevelopView(QObject):
             if photo.notices:
                 self.noticed.emit(" ".join(photo.notices))
 
-    def _take_failure(self, path: Path, message: str) -> None:
-        if self._shoot.current and path == self._shoot.current.raw:
-            self.canvas.clear(message=f"Cannot open {path.name}\n\n{message}")
+    def _take_failure(self, key: PhotoKey, message: str) -> None:
+        if self._shoot.current and key.raw == self._shoot.current.raw and self.photo is None:
+            self.canvas.clear(message=f"Cannot open {key.raw.name}\n\n{message}")
 
-    # The darkroom's listener. These four are called on its thread.
+    # The render thread's listener. These four are called on its thread.
 
     def frame_ready(self, frame: Frame) -> None:
         before, after = (
@@ -186,7 +260,7 @@ class DevelopView(QObject):
 
     def _take_frame(self, frame: Frame, picture: Picture) -> None:
         if frame.request.photo is self.photo:
-            if self.frame is None or self.frame.view.geometry != frame.view.geometry:
+            if self.frame is None or self.frame.view.warp != frame.view.warp:
                 self.canvas.miniature = None
             self.frame, self.canvas.picture = frame, picture
             self.canvas.update()

@@ -71,7 +71,7 @@ class Viewport:
             return next((stop for stop in STOPS if stop > self.zoom * 1.05), MOST_ZOOM)
         return next((stop for stop in reversed(STOPS) if stop < self.zoom / 1.05), None)
 
-    def view(self, geometry: Warp) -> View:
+    def view(self, warp: Warp) -> View:
         """What to render. Beyond 100% the canvas enlarges the pixels itself."""
         scale, placement = min(1, self.zoom), self.placement
         shrink = scale / self.zoom
@@ -81,7 +81,7 @@ class Viewport:
             math.ceil((self.screen.width() - placement.left()) * shrink),
             math.ceil((self.screen.height() - placement.top()) * shrink),
         )
-        return View(geometry, scale, seen & geometry.frame(scale) or Rect(0, 0, 1, 1))
+        return View(warp, scale, seen & warp.frame(scale) or Rect(0, 0, 1, 1))
 
     def placement_of(self, view: View) -> QRectF:
         """Where a rendered region belongs now, though zoom and pan may have moved on since."""

@@ -1,11 +1,11 @@
 """The strip of thumbnails."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import (
     QAbstractListModel,
+    QItemSelection,
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
@@ -18,10 +18,11 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QImage, QPainter, QWheelEvent
 from PySide6.QtWidgets import QAbstractItemView, QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from photosite.edit.edit import REJECTED
 from photosite.preview.thumbnails import Thumbnails
 from photosite.store.document import Document
-from photosite.store.sidecar import REJECTED
-from photosite.ui.widgets.plain import Relay, image_of, plain_tip
+from photosite.ui.widgets.plain import image_of, plain_tip
+from photosite.ui.widgets.relay import Relay
 
 Index = QModelIndex | QPersistentModelIndex
 CELL = QSize(112, 92)
@@ -73,12 +74,12 @@ class Cell(QStyledItemDelegate):
         room = cell.adjusted(5, 5, -5, -18)
         painter.setOpacity(0.35 if document.rating == REJECTED else 1)
         painter.setPen(QColor("#dcdcdc"))
-        if image := strip.thumbnail(document.raw):
+        if image := strip.thumbnail(document):
             target = QRect(room.topLeft(), image.size().scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio))
             target.moveCenter(room.center())
             size, smooth = target.size() * strip.devicePixelRatioF(), Qt.TransformationMode.SmoothTransformation
             painter.drawImage(target, image.scaled(size, mode=smooth))
-        elif document.raw in strip.images:
+        elif document in strip.images:
             painter.drawText(room, Qt.AlignmentFlag.AlignCenter, "Unreadable")
         painter.setOpacity(1 if document.rating else 0.65)
         font = painter.font()
@@ -96,7 +97,7 @@ class Filmstrip(QListView):
     def __init__(self) -> None:
         super().__init__()
         self.photos = Photos()
-        self.images: dict[Path, QImage | None] = {}
+        self.images: dict[Document, QImage | None] = {}
         self._thumbnails = Thumbnails(Relay(self).to(self._take_thumbnail))
         self._asker = QTimer(self, singleShot=True, interval=30)
         self._asker.timeout.connect(self._ask_for_visible)
@@ -112,11 +113,18 @@ class Filmstrip(QListView):
         self.setFixedHeight(CELL.height() + 10)
 
     def show_documents(self, documents: list[Document], current: Document | None) -> None:
+        """Those that were selected stay so."""
+        selected = set(self.selection())
         self.photos.beginResetModel()
         self.photos.documents = documents
         self.photos.endResetModel()
         if documents:
             self.go_to(documents.index(current) if current in documents else 0)
+            if current in selected:
+                still = QItemSelection()
+                for row in (row for row, document in enumerate(documents) if document in selected):
+                    still.select(self.photos.index(row), self.photos.index(row))
+                self.selectionModel().select(still, QItemSelectionModel.SelectionFlag.Select)
         else:
             self.chosen.emit(None)
 
@@ -132,10 +140,17 @@ class Filmstrip(QListView):
         rows = {index.row() for index in (*self.selectedIndexes(), self.currentIndex()) if index.isValid()}
         return [self.photos.documents[row] for row in sorted(rows)]
 
-    def thumbnail(self, raw: Path) -> QImage | None:
-        if raw not in self.images and not self._asker.isActive():
+    def thumbnail(self, document: Document) -> QImage | None:
+        if document not in self.images and not self._asker.isActive():
             self._asker.start()
-        return self.images.get(raw)
+        return self.images.get(document)
+
+    def retry_thumbnails(self, documents: list[Document]) -> None:
+        """Those that could not be read may have come back."""
+        for document in documents:
+            if document in self.images and self.images[document] is None:
+                del self.images[document]
+        self.viewport().update()
 
     def shut_down(self) -> None:
         self._asker.blockSignals(True)
@@ -154,10 +169,10 @@ class Filmstrip(QListView):
         first, count = self.horizontalScrollBar().value() // CELL.width(), self.width() // CELL.width() + 2
         documents = self.photos.documents
         nearby = documents[first : first + count + 4] + documents[max(0, first - 4) : first]
-        self._thumbnails.want([document.raw for document in nearby if document.raw not in self.images])
+        self._thumbnails.want([document for document in nearby if document not in self.images])
 
-    def _take_thumbnail(self, raw: Path, pixels: np.ndarray | None) -> None:
-        self.images[raw] = None if pixels is None else image_of(pixels)
+    def _take_thumbnail(self, document: Document, pixels: np.ndarray | None) -> None:
+        self.images[document] = None if pixels is None else image_of(pixels)
         if len(self.images) > KEPT_THUMBNAILS:
             del self.images[next(iter(self.images))]
         self.viewport().update()

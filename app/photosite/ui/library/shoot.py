@@ -3,113 +3,155 @@
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from photosite.edit.masks import new_id
+from photosite.edit.paths import Values
+from photosite.preview.folder_watch import FolderNews, FolderWatch
+from photosite.store.changes import Change
 from photosite.store.document import Document
+from photosite.store.journal import Journal, PhotoKey
+from photosite.store.saver import Saver
+from photosite.ui.widgets.gesture import KEY_STEP, Gesture
+from photosite.ui.widgets.relay import Relay
 
-SAVE_DELAY_MS = 400
-SAVE_SLICE_S = 0.02
-CHECK_INTERVAL_MS = 2000
-# Steps of one control by key or spin box that come this quickly are one change.
 MERGE_WITHIN_S = 0.7
+# More than these are left to be identified in the background, so that a large paste holds nothing up.
+MOST_IDENTIFIED_AT_ONCE = 200
 
 
-class Change(QUndoCommand):
+class Step(QUndoCommand):
+    """It has been made when it is pushed. Undo takes back its change, and redo takes back that undo."""
+
     def __init__(
-        self, shoot: "Shoot", text: str, documents: Sequence[Document], values: dict[str, Any], gesture: object
+        self, shoot: "Shoot", text: str, documents: Sequence[Document], change: Change, gesture: Gesture | None
     ) -> None:
         super().__init__(text)
-        self._shoot, self._after, self._gesture, self._made_at = shoot, values, gesture, time.monotonic()
-        self._before = {document: {name: document.value(name) for name in values} for document in documents}
+        self._shoot, self._documents, self._gesture = shoot, list(documents), gesture
+        self.change, self._made_at = change, time.monotonic()
 
-    def id(self) -> int:
-        return 1
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        assert isinstance(other, Change)
-        same = list(self._before) == list(other._before) and self._after.keys() == other._after.keys()
-        paused = other._gesture == Shoot.STEP and other._made_at - self._made_at > MERGE_WITHIN_S
-        if not same or paused or self._gesture is None or self._gesture != other._gesture:
-            return False
-        self._after, self._made_at = other._after, other._made_at
-        self.setObsolete(all(values == self._after for values in self._before.values()))
-        return True
-
-    def redo(self) -> None:
-        self._shoot.apply(dict.fromkeys(self._before, self._after))
+    def takes_in(self, documents: Sequence[Document], values: Values, gesture: Gesture | None) -> bool:
+        same = gesture and gesture is self._gesture and values.keys() == self.change.values.keys()
+        paused = gesture is KEY_STEP and time.monotonic() - self._made_at > MERGE_WITHIN_S
+        self._made_at = time.monotonic()
+        return bool(same and not paused and self._documents == list(documents))
 
     def undo(self) -> None:
-        self._shoot.apply(self._before)
+        self.change = Change(new_id(), undoes=self.change.id)
+        self._shoot.apply(self._documents, self.change)
+        self._shoot.revisited.emit(self._documents)
+
+    def redo(self) -> None:
+        if self.change.undoes:
+            self.undo()
 
 
 class Shoot(QObject):
-    STEP = "step"
-    """The gesture of a key press. A drag's is any other object that stays the same throughout."""
-
     changed = Signal(object)
-    saved = Signal()
+    """With the documents whose state may be another now."""
+    revisited = Signal(object)
+    """By undo or redo."""
     changed_elsewhere = Signal(object)
+    files_changed = Signal(object, bool)
+    """With the documents whose files have, and whether the calibration tables have."""
+    listed = Signal()
+    """`documents` is another list now, since files have come, gone or been replaced."""
+    held_changed = Signal()
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, journal: Journal) -> None:
         super().__init__(parent)
         self.documents: list[Document] = []
         self.current: Document | None = None
         self.history = QUndoStack(self)
-        self._known: dict[Path, Document] = {}
-        self._saver = QTimer(self, singleShot=True, interval=SAVE_DELAY_MS)
-        self._saver.timeout.connect(lambda: self._save_some(self.at_risk()))
-        self._checker = QTimer(self, interval=CHECK_INTERVAL_MS)
-        self._checker.timeout.connect(self.check)
-        self._checker.start()
+        self.held: dict[PhotoKey, str] = {}
+        """The photos whose changes cannot go into their sidecars, each with the reason."""
+        self.journal, self._relay = journal, Relay(self)
+        self._saver = Saver(journal, self._relay.to(self._take_held))
+        self._watch: FolderWatch | None = None
+        self._last_step: Step | None = None
 
-    def open(self, raws: Sequence[Path]) -> None:
-        self.save()
+    @property
+    def at_risk(self) -> bool:
+        """Whether there are changes that exist only in memory."""
+        return not self.journal.durable and bool(self.journal.photos())
+
+    def open(self, raws: Sequence[Path], whole_folders: Sequence[Path] = ()) -> None:
+        """Raws that come to, or go from, `whole_folders` come and go here too."""
+        self._stop_watching()
         self.history.clear()
-        # Edits that are in memory only stay, to be tried again.
-        self._known = {raw: document for raw, document in self._known.items() if document.at_risk}
-        self.documents = [self._known.setdefault(raw, Document(raw)) for raw in raws]
-        self.current = None
+        self.documents, self.current = [Document(raw, self.journal) for raw in raws], None
+        self._watch = watch = FolderWatch(
+            lambda: self.documents, whole_folders, self._relay.to(lambda news: self._take_news(watch, news))
+        )
 
-    def change(self, text: str, documents: Sequence[Document], values: dict[str, Any], gesture: object = None) -> None:
-        if any(document.value(name) != value for document in documents for name, value in values.items()):
-            self.history.push(Change(self, text, documents, values, gesture))
-
-    def apply(self, changes: dict[Document, dict[str, Any]]) -> None:
-        for document, values in changes.items():
-            document.change(values)
-        self._saver.start()
-        self.changed.emit(list(changes))
-
-    def save(self) -> None:
-        for document in self.at_risk():
-            self._sync(document)
-        self.saved.emit()
-
-    def _save_some(self, waiting: list[Document]) -> None:
-        """A few at a time, so that pasting to 500 photos does not hold up the window."""
-        deadline = time.monotonic() + SAVE_SLICE_S
-        while waiting and time.monotonic() < deadline:
-            self._sync(waiting.pop())
-        if waiting:
-            QTimer.singleShot(0, self, lambda: self._save_some(waiting))
+    def change(self, text: str, documents: Sequence[Document], values: Values, gesture: Gesture | None = None) -> None:
+        # Only the photo on screen is known to be as it is on disk.
+        if not values or not documents or (list(documents) == [self.current] and self._has_already(values)):
+            return
+        step = self._last_step if self.history.count() and not self.history.canRedo() else None
+        if step and step.takes_in(documents, values, gesture):
+            change = Change(step.change.id, values)
         else:
-            self.saved.emit()
+            change = Change(new_id(), values)
+            self._last_step = Step(self, text, documents, change, gesture)
+            self.history.push(self._last_step)
+        self.apply(documents, change)
 
-    def check(self) -> None:
-        """Takes up what other programs have changed, and tries again what could not be saved."""
-        if self.current and not self._saver.isActive():
-            self._sync(self.current)
-            self._save_some([document for document in self.at_risk() if document is not self.current])
+    def apply(self, documents: Sequence[Document], change: Change) -> None:
+        for document in [each for each in documents if not each.key.fingerprint][:MOST_IDENTIFIED_AT_ONCE]:
+            document.identify()
+        self.journal.add([document.key for document in documents], change)
+        self._saver.wake()
+        for document in documents:
+            document.show(change)
+        self.changed.emit(list(documents))
 
-    def at_risk(self) -> list[Document]:
-        return [document for document in self._known.values() if document.at_risk]
+    def discard_held(self) -> None:
+        self.journal.discard(self.held)
+        self._take_held({})
+        self._refresh(self.documents)
 
-    def _sync(self, document: Document) -> None:
-        changed = document.reload()
-        document.save()
-        if changed:
-            self.changed.emit([document])
-            self.changed_elsewhere.emit(document)
+    def shut_down(self, patience_s: float | None) -> None:
+        self._stop_watching()
+        self._saver.close(patience_s)
+
+    def _has_already(self, values: Values) -> bool:
+        """Asks the disk before it says yes. What cannot be read may hold anything."""
+        current = self.current
+        assert current
+        return current.has(values) and not current.reload() and not current.problem
+
+    def _stop_watching(self) -> None:
+        if self._watch:
+            self._watch.stop()
+        self._watch = None
+
+    def _take_held(self, held: dict[PhotoKey, str]) -> None:
+        if held != self.held:
+            changed, self.held = {key for key, _ in held.items() ^ self.held.items()}, held
+            self._refresh([document for document in self.documents if document.key in changed])
+            self.held_changed.emit()
+
+    def _take_news(self, watch: FolderWatch, news: FolderNews) -> None:
+        if watch is not self._watch:
+            return
+        kept = {document.raw: document for document in self.documents if document not in news.replaced}
+        raws = [document.raw for document in self.documents] if news.raws is None else news.raws
+        documents = [kept.get(raw) or Document(raw, self.journal) for raw in raws]
+        if self.current and self.current.raw not in raws:  # It stays on screen, with a notice.
+            documents.insert(self.documents.index(self.current), self.current)
+        if documents != self.documents:
+            self.documents = documents
+            self.listed.emit()
+        self._refresh(news.changed)
+        self.files_changed.emit(news.changed, news.tables_changed)
+
+    def _refresh(self, documents: list[Document]) -> None:
+        for document in documents:
+            document.forget()
+        if self.current in documents and self.current and self.current.reload():
+            self.changed_elsewhere.emit(self.current)
+        if documents:
+            self.changed.emit(documents)

@@ -1,12 +1,13 @@
 """Starts Qt and gives it Photosite's look."""
 
+import gc
 import signal
 from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QDir, QTimer
 from PySide6.QtGui import QColor, QIcon, QPalette
-from PySide6.QtWidgets import QApplication, QProxyStyle, QStyle, QStyleHintReturn, QStyleOption, QWidget
+from PySide6.QtWidgets import QApplication
 
 from photosite import __version__, folders
 from photosite.ui.shell.window import Window
@@ -18,20 +19,8 @@ PALETTE = {
     "Highlight": "#4a90d9", "Accent": "#4a90d9", "HighlightedText": "#ffffff", "PlaceholderText": "#969696",
     "Link": "#7db4ee", "Mid": "#4a4a4a", "Dark": "#1c1c1c", "Light": "#555555",
 }  # fmt: skip
+ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
 DISABLED_TEXT = "#737373"
-
-
-class Style(QProxyStyle):
-    def styleHint(
-        self,
-        hint: QStyle.StyleHint,
-        option: QStyleOption | None = None,
-        widget: QWidget | None = None,
-        data: QStyleHintReturn | None = None,
-    ) -> int:
-        if hint == QStyle.StyleHint.SH_DialogButtonBox_ButtonsHaveIcons:
-            return 0
-        return super().styleHint(hint, option, widget, data)
 
 
 def apply_theme(application: QApplication) -> None:
@@ -40,7 +29,7 @@ def apply_theme(application: QApplication) -> None:
     application.setApplicationVersion(__version__)
     application.setDesktopFileName("photosite")
     application.setWindowIcon(QIcon(str(resources / "icons" / "photosite.svg")))
-    application.setStyle(Style("Fusion"))
+    application.setStyle("Fusion")
     palette = QPalette(QColor(PALETTE["Button"]), QColor(PALETTE["Window"]))
     for role, colour in PALETTE.items():
         palette.setColor(QPalette.ColorRole[role], QColor(colour))
@@ -51,6 +40,12 @@ def apply_theme(application: QApplication) -> None:
     application.setStyleSheet((resources / "theme.qss").read_text(encoding="utf-8"))
 
 
+def _collect_garbage_if_due() -> None:
+    due = [count > threshold for count, threshold in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+    if due[0]:
+        gc.collect(due[1] + (due[1] and due[2]))
+
+
 def run_editor(paths: Sequence[Path]) -> int:
     application = QApplication(["photosite"])
     apply_theme(application)
@@ -58,10 +53,16 @@ def run_editor(paths: Sequence[Path]) -> int:
     if paths:
         window.open_paths(paths)
     window.show()
-    # Python handles a signal only when it next runs, so give it the chance. Closing saves the edits.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
-    heartbeat = QTimer(interval=300)
-    heartbeat.timeout.connect(lambda: None)
+    for name in ENDING_SIGNALS:
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda *_: QTimer.singleShot(0, window.quit_at_once))
+    # Python handles a signal only when it next runs, so give it the chance.
+    heartbeat = QTimer(window, interval=200)
+    # Python collects garbage on whichever thread is at work, and a Qt object must end on the window's.
+    gc.disable()
+    heartbeat.timeout.connect(_collect_garbage_if_due)
     heartbeat.start()
-    return application.exec()
+    status = application.exec()
+    # Left to Python's own end, Qt's objects would go in no particular order.
+    application.shutdown()
+    return status

@@ -1,44 +1,51 @@
-"""The parts of the window around the photo: the welcome page, the notice bar and the tool bar."""
+"""The bars above and below the photo: for notices, and for tools."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QIcon
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
 
 from photosite.ui.library.filmstrip import FILTERS
-from photosite.ui.widgets.plain import ComboBox, Label, button, column, holder, row
-
-
-def welcome_page(actions: dict[str, QAction]) -> QWidget:
-    logo = Label()
-    logo.setPixmap(QIcon("icons:photosite.svg").pixmap(88))
-    lines = (logo, Label("Photosite", "title"), Label("Open a raw file or a folder, or drop one here.", "quiet"))
-    for line in lines:
-        line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    choices = {"Open…": "open", "Open Folder…": "open_folder", "Try a High-ISO Sample": "sample"}
-    buttons = [button(text, actions[name].trigger) for text, name in choices.items()]
-    buttons[0].setObjectName("primary")
-    return holder(column(None, *lines, row(None, *buttons, None, margin=14, spacing=10), None, spacing=10), "welcome")
+from photosite.ui.widgets.actions import Actions
+from photosite.ui.widgets.layouts import row
+from photosite.ui.widgets.plain import ComboBox, Label, button
 
 
 class NoticeBar(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("notice")
+        self._passing = ""
+        self._lasting: list[str] = []
         self.label = Label()
         self.label.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.setLayout(row(self.label, button("Dismiss", self.hide), margin=8))
+        self.setLayout(row(self.label, button("Dismiss", self._dismiss), margin=8))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.hide()
 
     def say(self, text: str) -> None:
+        """Replaces what was last said."""
+        self._passing = text
+        self._show()
+
+    def keep_saying(self, text: str) -> None:
+        """Until it is dismissed."""
+        self._lasting.append(text)
+        self._show()
+
+    def _dismiss(self) -> None:
+        self._lasting = []
+        self.say("")
+
+    def _show(self) -> None:
+        text = "\n".join(filter(None, [*self._lasting, self._passing]))
         self.label.setText(text)
         self.setAccessibleName(text)
         self.setVisible(bool(text))
 
 
 class ToolBar(QFrame):
-    def __init__(self, actions: dict[str, QAction], exports: QWidget) -> None:
+    def __init__(self, actions: Actions, exports: QWidget) -> None:
         super().__init__()
         self.setObjectName("toolbar")
         self.filter = ComboBox("Show by rating", {name: name for name in FILTERS})

@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QMessageBox, QProgressBar, QWidget
 from photosite.errors import explain
 from photosite.export.batch import Batch, Outcome
 from photosite.raw.isolation import Decoder
-from photosite.ui.widgets.plain import Label, Relay, button, row
+from photosite.ui.widgets.layouts import row
+from photosite.ui.widgets.plain import Label, button
+from photosite.ui.widgets.relay import Relay
 
-FAILURES_SHOWN = 8
+FAILURES_SHOWN, NOTICES_SHOWN = 8, 3
 
 
 class ExportQueue(QWidget):
@@ -59,7 +61,7 @@ class ExportQueue(QWidget):
     def _show_progress(self, in_batch: float) -> None:
         done, total = self._done_before + in_batch, self._done_before + sum(len(batch.raws) for batch in self.batches)
         text = f"Exporting {min(total, int(done) + 1)} of {total}"
-        worked = done - sum(outcome.state == "skipped" for outcome in self.outcomes)
+        worked = done - sum(outcome.state in ("skipped", "outdated") for outcome in self.outcomes)
         if worked > 0.3:
             left = (time.monotonic() - self._started_at) / worked * (total - done)
             text += f", {left / 60:.0f} min left" if left > 90 else f", {left:.0f} s left"
@@ -76,7 +78,15 @@ class ExportQueue(QWidget):
         summary = f"Exported {states.count('written')} of {self._done_before} to {batch.settings.folder}."
         if skipped := states.count("skipped"):
             summary += f" {skipped} already there, and left untouched."
-        self.finished.emit("Cancelled. " * batch.cancelled.is_set() + summary)
+        if outdated := states.count("outdated"):
+            summary += f" {outdated} out of date, and left untouched; choose “Replace earlier exports” to renew them."
+        notices = [text for outcome in self.outcomes if outcome.state == "written" for text in outcome.messages]
+        lines = [
+            summary,
+            *notices[:NOTICES_SHOWN],
+            *[f"And {len(notices) - NOTICES_SHOWN} more notices."] * (len(notices) > NOTICES_SHOWN),
+        ]
+        self.finished.emit("Cancelled. " * batch.cancelled.is_set() + "\n".join(lines))
         if failures := [text for outcome in self.outcomes if outcome.state == "failed" for text in outcome.messages]:
             box = QMessageBox(QMessageBox.Icon.Warning, "Export", "", parent=self.window())
             box.setTextFormat(Qt.TextFormat.PlainText)

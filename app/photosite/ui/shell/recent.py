@@ -1,25 +1,25 @@
 """The menu of recently opened files and folders."""
 
-import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from photosite.ui.widgets.plain import plain_menu_text, remembered
+from photosite.ui.widgets.memory import Memory
+from photosite.ui.widgets.plain import plain_menu_text
 
 MOST_RECENT = 10
 
 
 class Recent:
-    def __init__(self, parent: QWidget, open_paths: Callable[[list[Path]], None]) -> None:
-        self._open_paths = open_paths
+    def __init__(self, parent: QWidget, memory: Memory, open_paths: Callable[[list[Path]], None]) -> None:
+        self._memory, self._open_paths = memory, open_paths
         self.menu = QMenu("Open &Recent", parent)
         self.menu.aboutToShow.connect(self._fill)
 
     def paths(self) -> list[str]:
-        return json.loads(str(remembered().value("recent", "[]")))
+        return self._memory.recall("recent", lambda stored: [str(Path(path)) for path in stored], [])
 
     def add(self, path: Path) -> None:
         self._store(list(dict.fromkeys([str(path), *self.paths()]))[:MOST_RECENT])
@@ -28,7 +28,7 @@ class Recent:
         return next((str(Path(path).parent) for path in self.paths()), str(Path.home()))
 
     def _store(self, paths: list[str]) -> None:
-        remembered().setValue("recent", json.dumps(paths))
+        self._memory.keep("recent", paths)
 
     def _fill(self) -> None:
         self.menu.clear()

@@ -3,76 +3,132 @@
 import contextlib
 import threading
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QMessageBox, QStackedWidget
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMainWindow, QMessageBox, QStackedWidget
 
+from photosite.edit.edit import REJECTED, Edit
+from photosite.edit.paths import Values
 from photosite.errors import PhotositeError, explain
 from photosite.export.batch import Batch
+from photosite.export.order import Order
 from photosite.export.settings import ExportSettings
+from photosite.preview.render_thread import RenderThread
 from photosite.raw.files import SUFFIXES, expand
+from photosite.store.cache import Cache
 from photosite.store.document import Document
-from photosite.store.preferences import Preferences
-from photosite.store.sidecar import REJECTED, Sidecar
+from photosite.store.journal import Journal
+from photosite.store.preferences import Preferences, preferences_path
 from photosite.ui.develop.view import DevelopView
 from photosite.ui.library.filmstrip import FILTERS, Filmstrip, rating_text
 from photosite.ui.library.shoot import Shoot
-from photosite.ui.shell.bars import NoticeBar, ToolBar, welcome_page
-from photosite.ui.shell.export_dialog import ExportDialog, PreferencesDialog
+from photosite.ui.shell.bars import NoticeBar, ToolBar
+from photosite.ui.shell.export_dialog import ExportDialog
 from photosite.ui.shell.export_queue import ExportQueue
-from photosite.ui.shell.menus import Menus
+from photosite.ui.shell.held import HeldButton, problem_text
+from photosite.ui.shell.help import show_about, show_log
+from photosite.ui.shell.menus import fill_menu
+from photosite.ui.shell.preferences_dialog import PreferencesDialog
 from photosite.ui.shell.recent import Recent
 from photosite.ui.shell.settings_clipboard import SettingsClipboard
-from photosite.ui.widgets.plain import Relay, chain_focus, column, holder, remembered, row
+from photosite.ui.shell.welcome import welcome_page
+from photosite.ui.widgets.actions import Actions
+from photosite.ui.widgets.layouts import chain_focus, column, holder, row
+from photosite.ui.widgets.memory import Memory
+from photosite.ui.widgets.relay import Relay
 
 EXPORT_NICENESS = 12
+# After a signal, what is not in its sidecar by then waits in the journal for the next start.
+SAVING_PATIENCE_S = 2
 
 
 class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self.shoot = Shoot(self)
-        self.view = DevelopView(self.shoot)
-        self.filmstrip, self.exports, self.notice = Filmstrip(), ExportQueue(), NoticeBar()
-        self.recent = Recent(self, self.open_paths)
+        self.notice, self.commands, self._relay = NoticeBar(), Actions(self), Relay(self)
+        self.memory = Memory(self.notice.keep_saying)
+        self.shoot = Shoot(self, Journal(self.notice.keep_saying))
+        self._render_thread = RenderThread()
+        self.view = DevelopView(self.shoot, self._render_thread, self.commands, self.memory)
+        self.filmstrip, self.exports, self.held = Filmstrip(), ExportQueue(), HeldButton(self.shoot)
+        self.recent = Recent(self, self.memory, self.open_paths)
         self.clipboard = SettingsClipboard(self, lambda: self.view.edit, self.change_selection, self.notice.say)
-        self.menus = Menus(self)
-        self.toolbar = ToolBar(self.menus.actions, self.exports)
-        self._relay = Relay(self)
-        self._reported_problem = ""
+        self._add_program_actions()
+        self._add_photo_actions()
+        self.toolbar = ToolBar(self.commands, self.exports)
+        self._reported_problem, self._signalled, self._closed = "", False, False
+        self._lay_out()
+        self._connect()
+        self._show(None)
+        self._use(Preferences.load(self.notice.keep_saying))
 
-        self.pages = QStackedWidget()
-        self.pages.addWidget(welcome_page(self.menus.actions))
+    def _add_program_actions(self) -> None:
+        add, roles = partial(self.commands.add, always=True), QAction.MenuRole
+        add("open", "&Open…", self.ask_for_files, "Ctrl+O")
+        add("open_folder", "Open &Folder…", self.ask_for_folder, "Ctrl+Shift+O")
+        add("sample", "Open the &Sample", self.open_sample)
+        add("quit", "&Quit", self.close, "Ctrl+Q").setMenuRole(roles.QuitRole)
+        add("preferences", "Pre&ferences…", self.ask_for_preferences, "Ctrl+,").setMenuRole(roles.PreferencesRole)
+        add("full_screen", "F&ull Screen", self.toggle_full_screen, "F11")
+        add("log", "Show the &Log", partial(show_log, self))
+        add("about", "&About Photosite", partial(show_about, self)).setMenuRole(roles.AboutRole)
+        adopt, history = partial(self.commands.adopt, always=True), self.shoot.history
+        adopt("recent", self.recent.menu.menuAction())
+        adopt("undo", history.createUndoAction(self, "&Undo"), "Ctrl+Z")
+        adopt("redo", history.createRedoAction(self, "&Redo"), "Ctrl+Shift+Z", "Ctrl+Y")
+
+    def _add_photo_actions(self) -> None:
+        add = self.commands.add
+        add("export", "&Export…", self.ask_to_export, "Ctrl+E")
+        add("copy", "&Copy Settings…", self.clipboard.copy, "Ctrl+Shift+C", "Ctrl+C")
+        add("paste", "&Paste Settings", self.clipboard.paste, "Ctrl+Shift+V", "Ctrl+V")
+        self.commands.adopt("presets", self.clipboard.presets_menu.menuAction())
+        add("reset", "Reset &All Settings", partial(self.change_selection, "Reset", vars(Edit())), "Ctrl+Shift+R")
+        add("select_all", "&Select All Photos", self.filmstrip.selectAll, "Ctrl+A")
+        add("previous", "&Previous\tLeft", partial(self.filmstrip.step, -1), "Ctrl+PgUp")
+        add("next", "&Next\tRight", partial(self.filmstrip.step, 1), "Ctrl+PgDown")
+        for stars in range(6):
+            add(f"rate_{stars}", "★" * stars or "No Stars", partial(self.rate, stars), str(stars))
+        add("reject", "Reject", partial(self.rate, REJECTED), "X")
+
+    def _lay_out(self) -> None:
+        fill_menu(self.menuBar(), self.commands)
+        self.menuBar().setCornerWidget(self.held)
         photo_column = column(self.view.canvas, self.toolbar, self.filmstrip, spacing=0)
         photo_column.setStretch(0, 1)
-        self.pages.addWidget(holder(row(photo_column, self.view.panel, spacing=0)))
+        editor = holder(row(photo_column, self.view.panel, spacing=0))
+        self.pages = QStackedWidget()
+        self.pages.addWidget(welcome_page(self.commands))
+        self.pages.addWidget(editor)
         layout = column(self.notice, self.pages, spacing=0)
         self.setCentralWidget(holder(layout))
         chain_focus(layout)
+        # A click on anything that takes no keys gives them back to the photo.
+        editor.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        editor.setFocusProxy(self.view.canvas)
         self.setAcceptDrops(True)
-        self.resize(self.screen().availableSize() * 0.9)
-        if isinstance(geometry := remembered().value("geometry"), QByteArray):
+        self.resize(QApplication.primaryScreen().availableSize() * 0.9)
+        if isinstance(geometry := self.memory.settings().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
-
-        self._connect()
-        self._show(None)
-        self._apply_preferences()
 
     def _connect(self) -> None:
         self.filmstrip.chosen.connect(self._show)
         self.filmstrip.selectionModel().selectionChanged.connect(self._show_caption)
         self.toolbar.filter.activated.connect(lambda: self._apply_filter(self.shoot.current))
         self.view.canvas.stepped.connect(self.filmstrip.step)
-        self.view.panel.commanded.connect(lambda name: self.menus.actions[name].trigger())
         self.view.noticed.connect(self.notice.say)
         self.view.shown.connect(lambda: self.toolbar.zoom.setText(f"{self.view.canvas.viewport.zoom:.0%}"))
         self.view.settled.connect(self._prepare_next)
         self.exports.finished.connect(self.notice.say)
         self.shoot.changed.connect(self._follow_change)
-        self.shoot.saved.connect(self._report_problem)
+        self.shoot.revisited.connect(self._show_one_of)
+        self.shoot.listed.connect(self._follow_listing)
+        self.shoot.files_changed.connect(lambda documents, _: self.filmstrip.retry_thumbnails(documents))
+        self.shoot.held_changed.connect(self._report_problem)
+        self.shoot.held_changed.connect(lambda: self.menuBar().setCornerWidget(self.held))  # which lays it out again
         self.shoot.changed_elsewhere.connect(self._report_outside_change)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
@@ -86,16 +142,15 @@ class Window(QMainWindow):
         if not raws:
             self.notice.say(f"There are no raw files in {paths[0]}.")
             return
-        first = raws[0]
+        first, whole_folders = raws[0], paths if all(path.is_dir() for path in paths) else []
         if paths == [first]:
             with contextlib.suppress(OSError):
-                siblings = expand([first.parent])
-                raws = siblings if first in siblings else raws
+                if first in (siblings := expand([first.parent])):
+                    raws, whole_folders = siblings, [first.parent]
+        self.view.finish_typing()
         self.recent.add(paths[0])
-        self.shoot.open(raws)
+        self.shoot.open(raws, whole_folders)
         self.pages.setCurrentIndex(1)
-        self.filmstrip.setVisible(len(raws) > 1)
-        self.toolbar.filter.setVisible(len(raws) > 1)
         self.toolbar.filter.setCurrentIndex(0)
         self.view.canvas.viewport.chosen_zoom = None
         self._apply_filter(self.shoot.documents[raws.index(first)])
@@ -108,7 +163,7 @@ class Window(QMainWindow):
             try:
                 self._relay.to(self.open_paths)([sample_raw()])
             except OSError as error:
-                self._relay.to(self.notice.say)(f"The sample could not be written: {error}")
+                self._relay.to(self.notice.say)(explain(Path("The sample"), error))
 
         self.notice.say("Photographing the sample…")
         threading.Thread(target=make, name="sample").start()
@@ -124,34 +179,39 @@ class Window(QMainWindow):
             self.open_paths([Path(name)])
 
     def ask_to_export(self) -> None:
-        dialog = ExportDialog(self, [document.raw for document in self.filmstrip.selection()])
-        if dialog.exec():
+        dialog = ExportDialog(self, [document.raw for document in self.filmstrip.selection()], self.memory)
+        if dialog.ask():
             self.export(dialog.settings())
 
     def export(self, settings: ExportSettings) -> None:
-        documents = self.filmstrip.selection()
-        for document in documents:
-            document.reload()
-        # An edit that could not be read, and that the user has not seen, is left for the batch to report.
-        known = [each for each in documents if each.unsaved or not each.problem or each is self.shoot.current]
-        sidecars = {document.raw: Sidecar(document.edit, document.rating) for document in known}
+        """With the edits as they are now."""
+        orders: dict[Path, Order | PhotositeError] = {}
+        for document in self.filmstrip.selection():
+            try:
+                orders[document.raw] = Order.of(document, {})
+            except PhotositeError as error:
+                orders[document.raw] = error
+
+        def order_for(raw: Path) -> Order:
+            if isinstance(order := orders[raw], PhotositeError):
+                raise order
+            return order
+
         self.view.prepare(None)
-        self.exports.add(Batch([each.raw for each in documents], settings, sidecars=sidecars, niceness=EXPORT_NICENESS))
+        self.exports.add(Batch(list(orders), settings, order_for, self.cache, self.preferences.device, EXPORT_NICENESS))
 
     def ask_for_preferences(self) -> None:
         from photosite.learned.runtime import PROVIDERS, why_absent
 
-        dialog = PreferencesDialog(
-            self, self._apply_preferences(), [name for name in PROVIDERS if not why_absent(name)]
-        )
-        if dialog.exec():
+        dialog = PreferencesDialog(self, self.preferences, [name for name in PROVIDERS if not why_absent(name)])
+        if dialog.ask():
+            self._use(dialog.preferences())
             try:
-                dialog.preferences().save()
+                self.preferences.save()
             except OSError as error:
-                self.notice.say(f"The preferences could not be saved: {error}")
-            self._apply_preferences()
+                self.notice.say(explain(preferences_path(), error))
 
-    def change_selection(self, text: str, values: dict[str, Any]) -> None:
+    def change_selection(self, text: str, values: Values) -> None:
         self.shoot.change(text, self.filmstrip.selection(), values)
 
     def rate(self, rating: int) -> None:
@@ -162,39 +222,52 @@ class Window(QMainWindow):
     def toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
-    def _apply_preferences(self) -> Preferences:
-        preferences = Preferences()
+    def quit_at_once(self) -> None:
+        """For a signal, which leaves nobody to ask."""
+        self._signalled = True
+        for dialog in self.findChildren(QDialog):
+            dialog.reject()
+        self.close()
+
+    def _use(self, preferences: Preferences) -> None:
+        self.preferences, self.cache = preferences, Cache.of(preferences)
         try:
-            preferences = Preferences.load()
-            self.view.display.use_profile(preferences.display_profile)
+            self.view.use_preferences(preferences, self.cache)
         except PhotositeError as error:
-            self.notice.say(str(error))
-        self.view.redraw()
-        return preferences
+            self.notice.keep_saying(str(error))
 
     def _passing_filter(self) -> list[Document]:
         lowest, highest = FILTERS[self.toolbar.filter.currentData()]
+        if (lowest, highest) == (REJECTED, 5):  # No sidecar need be read for that.
+            return self.shoot.documents
         return [document for document in self.shoot.documents if lowest <= document.rating <= highest]
 
     def _apply_filter(self, wanted: Document | None) -> None:
         """If the wanted photo is filtered out, the next one that is not takes its place."""
         passing, everything = self._passing_filter(), self.shoot.documents
-        later = everything[everything.index(wanted) :] if wanted else everything
-        self.filmstrip.show_documents(passing, next((each for each in later + passing[-1:] if each in passing), None))
+        later, shown = everything[everything.index(wanted) :] if wanted else everything, set(passing)
+        self.filmstrip.show_documents(passing, next((each for each in later + passing[-1:] if each in shown), None))
+        self.filmstrip.setVisible(len(everything) > 1)
+        self.toolbar.filter.setVisible(len(everything) > 1)
 
     def _show(self, document: Document | None) -> None:
         if document is None or document is not self.shoot.current:
+            self.view.finish_typing()
             self.shoot.current, self._reported_problem = document, ""
             self.notice.say("")
             if document:
                 document.reload()
-            self.view.open(document, self.filmstrip.images.get(document.raw) if document else None)
+            self.view.open(document, self.filmstrip.images.get(document) if document else None)
             if document is None and self.shoot.documents:
                 self.view.canvas.clear(message="No photo has this rating.")
-            for action in self.menus.photo_actions:
-                action.setEnabled(document is not None)
+            self.commands.enable_for_photo(document is not None)
             self._report_problem()
         self._show_caption()
+
+    def _show_one_of(self, documents: list[Document]) -> None:
+        """Undo may reach back to another photo; show it, so that nothing changes unseen."""
+        if self.shoot.current not in documents and documents[0] in self.shoot.documents:
+            self._apply_filter(documents[0])
 
     def _show_caption(self) -> None:
         document, shown = self.shoot.current, self.filmstrip.photos.documents
@@ -205,13 +278,16 @@ class Window(QMainWindow):
             parts.insert(0, f"{selected} selected" if selected > 1 else f"{shown.index(document) + 1} of {len(shown)}")
         self.toolbar.caption.setText("    ".join(parts))
 
-    def _follow_change(self, documents: list[Document]) -> None:
-        # Undo may reach back to another photo; show it, so that nothing changes unseen.
-        elsewhere = self.shoot.current not in documents and documents[0].at_risk
-        if elsewhere or self._passing_filter() != self.filmstrip.photos.documents:
-            self._apply_filter(documents[0] if elsewhere else self.shoot.current)
+    def _follow_change(self) -> None:
+        if self._passing_filter() != self.filmstrip.photos.documents:
+            self._apply_filter(self.shoot.current)
         self.filmstrip.viewport().update()
         self._show_caption()
+        self._report_problem()
+
+    def _follow_listing(self) -> None:
+        shown = self.shoot.current and self.shoot.current.raw
+        self._apply_filter(next((document for document in self.shoot.documents if document.raw == shown), None))
 
     def _prepare_next(self) -> None:
         following = self.filmstrip.photos.documents[self.filmstrip.currentIndex().row() + 1 :]
@@ -219,24 +295,12 @@ class Window(QMainWindow):
             self.view.prepare(following[0])
 
     def _report_problem(self) -> None:
-        document = next(iter([each for each in self.shoot.at_risk() if each.problem]), self.shoot.current)
-        text = ""
-        if document and document.problem:
-            if document.at_risk:
-                outcome = "Your changes are in memory only; Photosite keeps trying to save them."
-            elif document.unsaved:
-                outcome = "Your changes are kept in Photosite's own folder until it can be."
-            else:
-                outcome = "It is left as it is, and the photo is shown without it."
-            text = f"{document.problem}. {outcome}"
-        if text != self._reported_problem:
+        if (text := problem_text(self.shoot)) != self._reported_problem:
             self._reported_problem = text
             self.notice.say(text)
 
     def _report_outside_change(self, document: Document) -> None:
-        self.notice.say(
-            f"Another program changed the sidecar of {document.raw.name}. Its changes and yours are merged."
-        )
+        self.notice.say(f"Another program or window changed the edit of {document.raw.name}.")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -246,16 +310,25 @@ class Window(QMainWindow):
         self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.shoot.save()
-        losses = ["Some edits could not be saved anywhere, and will be lost."] * bool(self.shoot.at_risk())
-        losses += ["An export is still running, and will be stopped."] * bool(self.exports.batches)
-        answers = QMessageBox.StandardButton
-        question = " ".join([*losses, "Quit anyway?"])
-        if losses and QMessageBox.question(self, "Quit", question, defaultButton=answers.No) != answers.Yes:
-            event.ignore()
+        if self._closed:
             return
-        remembered().setValue("geometry", self.saveGeometry())
+        self.view.finish_typing()
+        losses = ["Some edits could not be saved anywhere, and will be lost."] * bool(
+            self.shoot.held and self.shoot.at_risk
+        )
+        losses += ["An export is still running, and will be stopped."] * bool(self.exports.batches)
+        answers, question = QMessageBox.StandardButton, " ".join([*losses, "Quit anyway?"])
+        if losses and not self._signalled:
+            answer = QMessageBox.question(self, "Quit", question, defaultButton=answers.No)
+            if answer != answers.Yes and not self._signalled:
+                event.ignore()
+                return
+        self._closed = True
+        self.memory.settings().setValue("geometry", self.saveGeometry())
         self.hide()
+        self.exports.cancel()
+        self.shoot.shut_down(SAVING_PATIENCE_S if self._signalled else None)
         self.shoot.current = None
+        self._render_thread.close()
         for part in (self.exports, self.view, self.filmstrip):
             part.shut_down()

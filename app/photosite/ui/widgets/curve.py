@@ -4,10 +4,10 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from photosite.edit.edit import DIAGONAL, Point
-from photosite.photo.tone import curve_table
-from photosite.ui.develop.canvas import ARROWS
-from photosite.ui.library.shoot import Shoot
+from photosite.edit.adjustments import DIAGONAL
+from photosite.edit.controls import Point, Points
+from photosite.edit.curves import curve_table
+from photosite.ui.widgets.gesture import ARROWS, KEY_STEP, Gesture
 
 LEAST_GAP = 0.02
 GRAB_DISTANCE = 10
@@ -16,19 +16,19 @@ GRAB_DISTANCE = 10
 class CurveEditor(QWidget):
     changed = Signal(object, object)
 
-    def __init__(self) -> None:
+    def __init__(self, control: Points) -> None:
         super().__init__()
         self.points: tuple[Point, ...] = DIAGONAL
-        self._selected, self._gesture = 0, object()
+        self._selected, self._gesture = 0, Gesture()
         self.setFixedHeight(150)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setAccessibleName("Tone curve")
+        self.setAccessibleName(control.label)
         self.setToolTip(
             "Click to add a point, and double-click to remove it.\n"
             "Keys: Page Up and Page Down choose a point, arrows move it, Insert adds one, Delete removes it."
         )
 
-    def show_points(self, points: tuple[Point, ...]) -> None:
+    def show_value(self, points: tuple[Point, ...], default: object) -> None:
         self.points, self._selected = points, min(self._selected, len(points) - 1)
         self.update()
 
@@ -44,7 +44,7 @@ class CurveEditor(QWidget):
         return (at.x() - plot.left()) / plot.width(), (plot.bottom() - at.y()) / plot.height()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._gesture = object()
+        self._gesture = Gesture()
         distances = [QLineF(self._on_screen(*point), event.position()).length() for point in self.points]
         self._selected = distances.index(min(distances))
         if min(distances) > GRAB_DISTANCE:
@@ -58,7 +58,7 @@ class CurveEditor(QWidget):
         self._remove()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, (x, y), self._gesture = Qt.Key(event.key()), self.points[self._selected], Shoot.STEP
+        key, (x, y), self._gesture = Qt.Key(event.key()), self.points[self._selected], KEY_STEP
         if key in ARROWS:
             self._move(x + ARROWS[key][0] / 100, y - ARROWS[key][1] / 100)
         elif key in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):

@@ -1,43 +1,20 @@
-"""Small widgets and helpers that the rest of the window is built from."""
+"""Qt's own widgets as the window uses them, and texts and pictures for them."""
 
 import html
-from collections.abc import Callable, Iterator
-from itertools import pairwise
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QImage, QWheelEvent
 from PySide6.QtWidgets import (
-    QBoxLayout,
+    QAbstractSpinBox,
     QCheckBox,
     QComboBox,
-    QHBoxLayout,
     QLabel,
-    QLayout,
     QPushButton,
-    QScrollArea,
-    QVBoxLayout,
     QWidget,
 )
-
-from photosite import folders
-
-
-class Relay(QObject):
-    """Brings calls from worker threads over to the window's."""
-
-    _posted = Signal(object)
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
-
-    def _deliver(self, call: Callable[[], None]) -> None:
-        call()
-
-    def to(self, function: Callable[..., None]) -> Callable[..., None]:
-        return lambda *arguments: self._posted.emit(lambda: function(*arguments))
 
 
 class Label(QLabel):
@@ -49,12 +26,12 @@ class Label(QLabel):
 
 
 class ComboBox(QComboBox):
-    """Leaves the wheel to the panel."""
+    """Leaves the wheel to the panel. A click leaves the arrow keys where they were; Tab brings them here."""
 
     def __init__(self, name: str, choices: dict[str, Any]) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.offer(choices)
 
     def offer(self, choices: dict[str, Any]) -> None:
@@ -84,52 +61,6 @@ def check_box(text: str, checked: bool = False) -> QCheckBox:
     return box
 
 
-def _filled(layout: QBoxLayout, items: tuple[QWidget | QLayout | None, ...], margin: int, spacing: int) -> QBoxLayout:
-    layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(spacing)
-    for item in items:
-        if item is None:
-            layout.addStretch(1)
-        elif isinstance(item, QLayout):
-            layout.addLayout(item)
-        else:
-            layout.addWidget(item)
-    return layout
-
-
-def row(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QBoxLayout:
-    """None is stretch."""
-    return _filled(QHBoxLayout(), items, margin, spacing)
-
-
-def column(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QBoxLayout:
-    return _filled(QVBoxLayout(), items, margin, spacing)
-
-
-def holder(layout: QLayout, role: str = "") -> QWidget:
-    widget = QWidget()
-    widget.setObjectName(role)
-    widget.setLayout(layout)
-    return widget
-
-
-def chain_focus(layout: QLayout | None) -> None:
-    """Makes Tab follow the layout, rather than the order in which its widgets were made."""
-    for first, second in pairwise(_focusable(layout)):
-        QWidget.setTabOrder(first, second)
-
-
-def _focusable(layout: QLayout | None) -> Iterator[QWidget]:
-    for item in filter(None, map(layout.itemAt, range(layout.count()))) if layout else ():
-        widget = item.widget()
-        if isinstance(widget, QScrollArea):
-            widget = widget.widget()
-        if widget is None or widget.layout():
-            yield from _focusable(widget.layout() if widget else item.layout())
-        elif widget.focusPolicy() != Qt.FocusPolicy.NoFocus:
-            yield widget
-
-
 def image_of(pixels: np.ndarray) -> QImage:
     """From 8-bit RGB or RGBX, in the layout that Qt draws fastest."""
     height, width, channels = pixels.shape
@@ -145,6 +76,22 @@ def plain_menu_text(text: str) -> str:
     return text.replace("&", "&&").replace("\t", " ")
 
 
-def remembered() -> QSettings:
-    """The window's own memory: its layout, recent files and last choices."""
-    return QSettings(str(folders.user_config() / "window.ini"), QSettings.Format.IniFormat)
+class _Selecter(QObject):
+    def eventFilter(self, field: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusIn and isinstance(field, QAbstractSpinBox):
+            QTimer.singleShot(0, field, field.selectAll)  # after the click has placed the cursor
+        return False
+
+
+def select_on_focus(field: QAbstractSpinBox) -> None:
+    """So that typing replaces its value."""
+    field.installEventFilter(_Selecter(field))
+
+
+def leave_field(field: QWidget) -> None:
+    """Gives the keyboard to the widget that its surroundings name as their focus proxy. That ends any typing."""
+    holder = field.parentWidget()
+    while holder and not holder.focusProxy():
+        holder = holder.parentWidget()
+    if holder:
+        holder.setFocus()

@@ -2,15 +2,26 @@
 
 import math
 
-from PySide6.QtCore import QLineF, QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtCore import QEvent, QLineF, QPointF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QKeyEvent,
+    QLinearGradient,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QSlider, QWidget
 
 from photosite.edit.controls import Slider
-from photosite.ui.library.shoot import Shoot
-from photosite.ui.widgets.plain import Label, row
+from photosite.ui.widgets.gesture import KEY_STEP, Gesture
+from photosite.ui.widgets.layouts import row
+from photosite.ui.widgets.plain import Label, leave_field, select_on_focus
 
 KNOB_RADIUS = 6
+LEAVING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)
 TINTED_TRACKS = {"Temperature": ("#4f7fd0", "#d8c04a"), "Tint": ("#4fae5a", "#c45fc0")}
 
 
@@ -20,7 +31,7 @@ class Track(QSlider):
     def __init__(self, control: Slider) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.home = 0
-        self.gesture: object = Shoot.STEP
+        self.gesture = KEY_STEP
         self._tints = TINTED_TRACKS.get(control.label)
         self._grab_offset = 0.0
         self.setRange(0, round((control.high - control.low) / control.step))
@@ -38,7 +49,7 @@ class Track(QSlider):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         offset = event.position().x() - self._x_of(self.value())
-        self.gesture, self._grab_offset = object(), offset if abs(offset) <= KNOB_RADIUS + 2 else 0
+        self.gesture, self._grab_offset = Gesture(), offset if abs(offset) <= KNOB_RADIUS + 2 else 0
         if abs(offset) > KNOB_RADIUS + 2:
             self.mouseMoveEvent(event)
 
@@ -47,7 +58,7 @@ class Track(QSlider):
         self.setValue(round(self.maximum() * (x - start) / (self._x_of(self.maximum()) - start)))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self.gesture = Shoot.STEP
+        self.gesture = KEY_STEP
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.reset.emit()
@@ -73,6 +84,26 @@ class Track(QSlider):
 
 
 class NumberBox(QDoubleSpinBox):
+    """Enter takes the typed value and Esc drops it. Both give the keyboard back."""
+
+    def event(self, event: QEvent) -> bool:
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and event.key() in LEAVING_KEYS
+        ):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in LEAVING_KEYS:
+            super().keyPressEvent(event)
+            return
+        if event.key() == Qt.Key.Key_Escape:
+            self.setValue(self.value())
+        leave_field(self)
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 
@@ -89,6 +120,7 @@ class SliderRow(QWidget):
         self.number = NumberBox(minimum=control.low, maximum=control.high, singleStep=control.step)
         self.number.setDecimals(0 if control.step >= 1 else 2)
         self.number.setKeyboardTracking(False)
+        select_on_focus(self.number)
         self.number.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         self.number.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.number.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -102,7 +134,7 @@ class SliderRow(QWidget):
             lambda position: self.changed.emit(self._value_at(position), self.track.gesture)
         )
         self.track.reset.connect(lambda: self.changed.emit(None, None))
-        self.number.valueChanged.connect(lambda value: self.changed.emit(value, Shoot.STEP))
+        self.number.valueChanged.connect(lambda value: self.changed.emit(value, KEY_STEP))
 
     @staticmethod
     def caption(text: str) -> Label:
@@ -119,7 +151,8 @@ class SliderRow(QWidget):
         self.track.home = self._position_of(default if self._control.low < 0 else self._control.low)
         if self._value_at(self.track.value()) != value:
             self.track.setValue(self._position_of(value))
-        self.number.setValue(value)
+        if self.number.value() != value:  # or what is being typed would go
+            self.number.setValue(value)
         for widget in (self.track, self.number):
             widget.blockSignals(False)
 

@@ -1,10 +1,11 @@
 // Gives back part of what the network removed, as luminance only: grain returns and colour speckle does not.
+#include images
 
 fn shade(position: vec2f) -> vec4f {
-    let rough = textureLoad(classical, vec2i(position), 0).rgb;
-    let texel = textureLoad(learned, vec2i(position), 0);
+    let rough = pixel(classical, u.classical_place, position).rgb;
+    let texel = pixel(camera, u.camera_place, position);
     // Alpha is how much of this pixel the network has delivered so far.
     let clean = texel.rgb + (1.0 - texel.a) * rough;
     let removed = dot(LUMINANCE, u.balance * (rough - clean));
-    return vec4f(clean + u.grain * removed / u.balance, 1.0);
+    return vec4f(clean + (1.0 - u.strength) * removed / u.balance, 1.0);
 }

@@ -1,0 +1,71 @@
+"""Masks: where an adjustment applies, and what it adds there. Shapes lie on the sensor, to stay on their subject."""
+
+import secrets
+import time
+from dataclasses import dataclass, make_dataclass, replace
+from typing import Any
+
+from photosite.edit.adjustments import BALANCE, CONTROLS
+from photosite.edit.controls import Items, OneOf, Place, Point, Slider, Switch, Text, declare
+
+MASK = "Mask"
+ADD, SUBTRACT, INTERSECT = MODES = ("add", "subtract", "intersect")
+
+
+def new_id() -> str:
+    """Later ones sort after earlier ones, and two windows never make the same."""
+    return f"{time.time_ns():016x}{secrets.token_hex(2)}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shape:
+    """One part of a mask. A function in gpu_shaders/shapes.wgsl, named as in SHAPES, draws it from its fields."""
+
+    id: str
+    mode: str = declare(ADD, OneOf(MASK, "Mode", "How it combines with the parts before it", MODES))
+    inverted: bool = declare(False, Switch(MASK, "Invert", "Take all that lies outside it"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Linear(Shape):
+    start: Point = declare((0.5, 0.0), Place(MASK, "Start", "Up to here it has its full effect", in_panel=False))
+    end: Point = declare((0.5, 0.5), Place(MASK, "End", "From here it has none", in_panel=False))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Radial(Shape):
+    centre: Point = declare((0.5, 0.5), Place(MASK, "Centre", "Of the ellipse", in_panel=False))
+    first_axis: Point = declare((0.7, 0.5), Place(MASK, "First axis", "Its end on the ellipse", in_panel=False))
+    second_axis: Point = declare((0.5, 0.7), Place(MASK, "Second axis", "Its end on the ellipse", in_panel=False))
+    feather: float = declare(50, Slider(MASK, "Feather", "How much of the radius it takes to fade", 0, 100))
+
+
+SHAPES: dict[str, type] = {"linear": Linear, "radial": Radial}
+
+
+def _offset_control(control: Slider) -> Slider:
+    if control.group == BALANCE:  # Kelvins do not add up, so these are relative.
+        return Slider(control.group, control.label, "From the photo's own")
+    reach = control.high if control.low < 0 else control.high - control.low
+    return replace(control, low=-reach, high=reach, local=False)
+
+
+OFFSETS = {name: _offset_control(each) for name, each in CONTROLS.items() if isinstance(each, Slider) and each.local}
+_Offsets: Any = make_dataclass(
+    "_Offsets", [(name, float, declare(0, control)) for name, control in OFFSETS.items()], frozen=True, kw_only=True
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mask(_Offsets):
+    """It also has a field for each of OFFSETS, which it adds to the photo's value."""
+
+    id: str
+    name: str = declare("", Text(MASK, "Name", "What it selects", in_panel=False))
+    visible: bool = declare(True, Switch(MASK, "Show", "Switch its effect on or off", in_panel=False))
+    parts: tuple[Shape, ...] = declare((), Items(MASK, "Parts", "Its shapes", SHAPES, in_panel=False))
+
+    @property
+    def offsets(self) -> dict[str, float]:
+        """Those that have an effect."""
+        return {name: getattr(self, name) for name in OFFSETS if getattr(self, name) and self.visible and self.parts}

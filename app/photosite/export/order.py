@@ -1,0 +1,49 @@
+"""One photo with the edit that it is to be exported with."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from photosite.edit.drawn_masks import DrawnMask
+from photosite.edit.edit import Edit, State
+from photosite.edit.paths import to_plain, with_values
+from photosite.errors import UnreachableError
+from photosite.store.document import Document
+from photosite.store.fingerprint import fingerprint
+from photosite.store.journal import PhotoKey
+
+if TYPE_CHECKING:
+    from photosite.photo.photo import Photo
+    from photosite.raw.capture import Decoded
+
+
+@dataclass(frozen=True)
+class Order:
+    key: PhotoKey
+    state: State
+    masks: Sequence[DrawnMask] = ()
+    """In addition to the state's."""
+
+    @staticmethod
+    def of(document: Document, overrides: Mapping[str, Any], masks: Sequence[DrawnMask] = ()) -> "Order":
+        state = with_values(document.checked(), overrides)
+        return Order(document.key, state, masks)
+
+    def digest(self, *more: object) -> str:
+        """Of all that it asks for. A setting at its default is left out, so that a new one changes no digest."""
+        asked = to_plain(Edit, self.state.differences(Edit())), self.state.rating, list(map(vars, self.masks)), more
+        return hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()[:16]
+
+    def open(self, decode: "Callable[[Path], Decoded]") -> "tuple[Photo, Edit]":
+        raw, edit = self.key.raw, self.state.edit
+        decoded = decode(raw)
+        if fingerprint(raw) != self.key.fingerprint:
+            raise UnreachableError("another file has taken its place since the export began")
+        from photosite.photo.photo import Photo  # only now, so that the decoder is set to work first
+
+        photo = Photo.of(raw, decoded, repair=edit.repair)
+        masks = (mask.on_sensor(f"option-{n:03}", photo.warp(edit).sensor_shares) for n, mask in enumerate(self.masks))
+        return photo, with_values(edit, {f"masks/{mask.id}": mask for mask in masks})

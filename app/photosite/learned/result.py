@@ -1,0 +1,85 @@
+"""The one owner of the network's result for a frame: its job, its entry in the cache, and whether it is complete."""
+
+import math
+import queue
+from collections.abc import Callable
+
+import numpy as np
+
+from photosite.learned.inference import Inference
+from photosite.learned.job import Job
+from photosite.rect import Rect
+from photosite.store.cache import Cache
+
+News = tuple[Rect, np.ndarray] | Exception | None
+
+
+class LearnedResult:
+    """Tiles are computed or read in the background, and delivered on the owner's thread."""
+
+    def __init__(self, inference: Inference, cache: Cache | None, *, batch: bool = False) -> None:
+        self.inference = inference
+        self.entry = cache.entry(inference.identity) if cache else None
+        self.running = self.complete = False
+        """It is complete once every tile that was asked for has been delivered, and none has failed on its way."""
+        self.job: Job | None = None
+        self._cache, self._batch = cache, batch
+        self._news: queue.SimpleQueue[News] = queue.SimpleQueue()
+        self._used_at = self.entry.used_at() if self.entry else 0
+
+    def is_cached(self, area: Rect) -> bool:
+        frame = self.inference.mosaic.frame
+        return bool(self.entry and all(self.entry.has(tile & frame) for tile in self.inference.tiles_in(area)))
+
+    def start(
+        self,
+        *,
+        view: Rect | None = None,
+        needed: Rect | None = None,
+        niceness: int = 0,
+        on_news: Callable[[], object] = lambda: None,
+    ) -> None:
+        """`on_news` comes on a worker's thread, whenever there is something to deliver."""
+
+        def post(news: News) -> None:
+            self._news.put(news)
+            on_news()
+
+        self.running = True
+        self.job = Job(
+            self.inference, self.entry, lambda *tile: post(tile), post, view=view, needed=needed, niceness=niceness
+        )
+
+    def deliver(
+        self, take: Callable[[Rect, np.ndarray], object], patience_s: float | None = 0, most: float = math.inf
+    ) -> list[Rect]:
+        """Hands over the tiles that have arrived. If the job or `take` fails, it stops for good and raises."""
+        delivered: list[Rect] = []
+        try:
+            while self.running and len(delivered) < most:
+                news = self._news.get(timeout=0 if delivered else patience_s)
+                if isinstance(news, Exception):
+                    raise news
+                if news is None:
+                    self.complete = True
+                    self.stop()
+                else:
+                    take(*news)
+                    delivered.append(news[0])
+        except queue.Empty:
+            pass
+        except BaseException:
+            self.stop()
+            raise
+        return delivered
+
+    def stop(self) -> None:
+        if self.running and self.job:
+            self.running = False
+            self.job.cancel()
+            self.job.join()
+            self.mark_used()
+
+    def mark_used(self) -> None:
+        if self._cache and self.entry:
+            self._cache.mark_used(self.entry, self._used_at, batch=self._batch)

@@ -1,0 +1,47 @@
+"""Runs passes, and keeps the last result of each, so that moving a slider repeats only the passes after it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from photosite.rect import Rect
+from photosite.render.gpu import Gpu, Shader, Texture, Values
+
+
+@dataclass(frozen=True)
+class Image:
+    texture: Texture
+    rect: Rect
+    """What it covers."""
+    version: int = 0
+    """It changes whenever the texture's pixels do."""
+
+
+Inputs = Mapping[str, Image | Texture]
+"""A plain texture never changes. For an image, the pass also gets the uniform NAME_place that images.wgsl takes."""
+
+
+class Passes:
+    def __init__(self, gpu: Gpu) -> None:
+        self._gpu = gpu
+        self._results: dict[str, tuple[object, Image]] = {}
+
+    def run(
+        self, slot: str, shader: Shader, rect: Rect, inputs: Inputs, values: Values, texel: str = "rgba16float"
+    ) -> Image:
+        """Into the slot's texture, unless that already holds the result of the same inputs."""
+        textures, values = {}, dict(values)
+        for name, each in inputs.items():
+            textures[name] = each.texture if isinstance(each, Image) else each
+            if isinstance(each, Image):
+                values[f"{name}_place"] = (rect.left - each.rect.left, rect.top - each.rect.top, *each.rect[2:])
+        key = (shader, rect, texel, inputs, [np.asarray(value).tobytes() for value in values.values()])
+        last_key, last = self._results.pop(slot, (None, None))
+        if last is None or key != last_key:
+            fits = last and (last.rect[2:], last.texture.format) == (rect[2:], texel)
+            target = last.texture if last and fits else self._gpu.texture(rect.width, rect.height, texel)
+            self._gpu.run(shader, target, textures, values)
+            last = Image(target, rect, last.version + 1 if last else 0)
+        self._results[slot] = key, last
+        return last

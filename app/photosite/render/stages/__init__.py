@@ -1,0 +1,1 @@
+"""The stages from the demosaics to finished pixels. renderer.py lists them in their order."""

@@ -1,0 +1,45 @@
+"""Changes to a photo, which apply to whatever its state really is when their turn comes."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from photosite.edit.edit import State
+from photosite.edit.paths import Values, value_at, with_values
+
+
+@dataclass(frozen=True)
+class Change:
+    id: str
+    """The steps of one gesture share it."""
+    values: Values = field(default_factory=dict)
+    undoes: str = ""
+    """In place of values: the id of the change to take back."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a change found, and what it left."""
+
+    before: Values
+    after: Values
+
+    def reversal(self, state: State) -> Values:
+        """A value that something else has changed since is not this change's to take back."""
+        return {path: self.before[path] for path, value in self.after.items() if value_at(state, path) == value}
+
+
+def apply_changes(
+    state: State, changes: Iterable[Change], earlier: Callable[[str], Outcome | None]
+) -> tuple[State, dict[str, Outcome]]:
+    """`earlier` knows the outcomes of changes that are already part of `state`."""
+    outcomes: dict[str, Outcome] = {}
+
+    def outcome_of(change_id: str) -> Outcome:
+        return outcomes.get(change_id) or earlier(change_id) or Outcome({}, {})
+
+    for change in changes:
+        values = outcome_of(change.undoes).reversal(state) if change.undoes else change.values
+        so_far = outcome_of(change.id)
+        before = {path: value_at(state, path) for path in values} | so_far.before
+        outcomes[change.id], state = Outcome(before, so_far.after | values), with_values(state, values)
+    return state, outcomes

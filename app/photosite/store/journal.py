@@ -1,0 +1,219 @@
+"""Every change goes into this database at once, and stays until it is in its photo's sidecar.
+
+So a change outlasts a kill, a locked card or a drive that is away, and all windows see the same changes waiting.
+"""
+
+import contextlib
+import json
+import logging
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from photosite import folders
+from photosite.edit.edit import State
+from photosite.edit.paths import from_plain, to_plain
+from photosite.errors import PhotositeError
+from photosite.store.changes import Change, Outcome
+from photosite.store.settings_file import Notify, read_settings, set_aside
+
+OUTCOMES_KEPT_S = 14 * 24 * 3600
+SCHEMA = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+PRAGMA wal_autocheckpoint = 0;
+CREATE TABLE IF NOT EXISTS changes (
+    number INTEGER PRIMARY KEY AUTOINCREMENT, raw BLOB, fingerprint TEXT,
+    id TEXT, settings TEXT, undoes TEXT, problem TEXT DEFAULT ''
+);
+CREATE INDEX IF NOT EXISTS changes_by_raw ON changes (raw);
+CREATE INDEX IF NOT EXISTS changes_by_fingerprint ON changes (fingerprint);
+CREATE TABLE IF NOT EXISTS outcomes (
+    id TEXT, fingerprint TEXT, raw BLOB, before TEXT, after TEXT, time REAL, PRIMARY KEY (id, fingerprint, raw)
+);
+"""
+OF_PHOTO = "raw = ? AND fingerprint IN (?, '')"
+
+log = logging.getLogger(__name__)
+
+
+class PhotoKey(NamedTuple):
+    raw: Path
+    fingerprint: str
+    """Empty if the raw has not been read, and then the path alone must do."""
+
+    @property
+    def columns(self) -> tuple[bytes, str]:
+        return os.fsencode(self.raw), self.fingerprint
+
+
+class Waiting(NamedTuple):
+    changes: list[Change]
+    last_number: int
+
+
+def journal_path() -> Path:
+    return folders.user_data() / "held-edits" / "journal.sqlite"
+
+
+class Journal:
+    """Any thread may call it. Where its file cannot be written, it carries on in memory and is not `durable`."""
+
+    def __init__(self, notify: Notify) -> None:
+        self._lock, self._notify, self._path = threading.RLock(), notify, journal_path()
+        self.durable = True
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._database = self._open_file()
+        except (OSError, sqlite3.Error):
+            log.exception("%s cannot be opened", self._path)
+            self._database, self.durable = _connect(":memory:"), False
+        self._take_over_format_1()
+
+    @staticmethod
+    def if_present(notify: Notify) -> "Journal | None":
+        """For those who only read."""
+        return Journal(notify) if journal_path().parent.exists() else None
+
+    def add(self, photos: Sequence[PhotoKey], change: Change) -> None:
+        row = (change.id, json.dumps(to_plain(State, change.values)), change.undoes)
+        # A later step of a gesture replaces the one that still waits.
+        self._write(
+            ("DELETE FROM changes WHERE raw = ? AND id = ?", [(photo.columns[0], change.id) for photo in photos]),
+            (
+                "INSERT INTO changes (raw, fingerprint, id, settings, undoes) VALUES (?, ?, ?, ?, ?)",
+                [(*photo.columns, *row) for photo in photos],
+            ),
+        )
+
+    def waiting(self, photo: PhotoKey) -> Waiting:
+        query = f"SELECT number, id, settings, undoes FROM changes WHERE {OF_PHOTO} ORDER BY number"
+        rows = self._read(query, *photo.columns)
+        try:
+            changes = [Change(id_, from_plain(State, json.loads(text)), undoes) for _, id_, text, undoes in rows]
+        except ValueError as error:
+            raise PhotositeError(
+                f"a change to {photo.raw.name} that waits to be saved cannot be used: {error}"
+            ) from error
+        return Waiting(changes, rows[-1][0] if rows else 0)
+
+    def problem(self, photo: PhotoKey) -> str:
+        """Why the last try to save its changes failed."""
+        return self._read(f"SELECT max(problem) FROM changes WHERE {OF_PHOTO}", *photo.columns)[0][0] or ""
+
+    def photos(self) -> dict[PhotoKey, str]:
+        """Those with changes that wait, the latest first, each with the problem that holds it up."""
+        query = "SELECT raw, fingerprint, max(problem) FROM changes GROUP BY 1, 2 ORDER BY max(number) DESC"
+        return {
+            PhotoKey(Path(os.fsdecode(raw)), fingerprint): problem for raw, fingerprint, problem in self._read(query)
+        }
+
+    def other_paths(self, photo: PhotoKey) -> list[Path]:
+        """Under which changes to the same content wait."""
+        rows = self._read("SELECT DISTINCT raw FROM changes WHERE raw != ? AND fingerprint = ?", *photo.columns)
+        return [Path(os.fsdecode(raw)) for (raw,) in rows]
+
+    def move(self, old_path: Path, photo: PhotoKey) -> None:
+        update = "UPDATE changes SET raw = ?1, problem = '' WHERE fingerprint = ?2 AND raw = ?3"
+        self._write((update, [(*photo.columns, os.fsencode(old_path))]))
+
+    def outcome(self, photo: PhotoKey, change_id: str) -> Outcome | None:
+        query = "SELECT before, after FROM outcomes WHERE id = ?3 AND fingerprint = ?2 ORDER BY raw = ?1 DESC LIMIT 1"
+        for row in self._read(query, *photo.columns, change_id):
+            return Outcome(*(from_plain(State, json.loads(text)) for text in row))
+        return None
+
+    def finish(self, photo: PhotoKey, last_number: int, outcomes: Mapping[str, Outcome]) -> None:
+        """The changes are in the sidecar. What they replaced is kept, so that any window can undo its own."""
+        rows = [
+            (
+                change_id,
+                *photo.columns,
+                *(json.dumps(to_plain(State, each)) for each in vars(outcome).values()),
+                time.time(),
+            )
+            for change_id, outcome in outcomes.items()
+        ]
+        self._write(
+            (f"DELETE FROM changes WHERE {OF_PHOTO} AND number <= ?", [(*photo.columns, last_number)]),
+            ("REPLACE INTO outcomes (id, raw, fingerprint, before, after, time) VALUES (?, ?, ?, ?, ?, ?)", rows),
+        )
+
+    def note_problem(self, photo: PhotoKey, problem: str) -> None:
+        text = problem.encode(errors="replace").decode()
+        self._write(
+            (f"UPDATE changes SET problem = ? WHERE {OF_PHOTO} AND problem != ?", [(text, *photo.columns, text)])
+        )
+
+    def discard(self, photos: Iterable[PhotoKey]) -> None:
+        self._write(("DELETE FROM changes WHERE raw = ? AND fingerprint = ?", [photo.columns for photo in photos]))
+
+    def flush(self) -> None:
+        """Makes all that has been added outlast a power cut. It waits for the disk, and holds up no other call."""
+        with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(self._path)) as database:
+            database.execute("PRAGMA wal_checkpoint")
+
+    def forget_old_outcomes(self) -> None:
+        self._write(("DELETE FROM outcomes WHERE time < ?", [(time.time() - OUTCOMES_KEPT_S,)]))
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _open_file(self) -> sqlite3.Connection:
+        try:
+            return _connect(self._path)
+        except sqlite3.OperationalError:
+            raise
+        except sqlite3.DatabaseError as error:
+            set_aside(self._path, error, self._notify)
+            return _connect(self._path)
+
+    def _read(self, query: str, *values: object) -> list[Any]:
+        with self._lock:
+            return self._database.execute(query, values).fetchall()
+
+    def _write(self, *statements: tuple[str, list[Any]]) -> None:
+        with self._lock:
+            try:
+                _transact(self._database, statements)
+            except sqlite3.Error:
+                log.exception("%s cannot be written", self._path)
+                in_memory = _connect(":memory:")
+                with contextlib.suppress(sqlite3.Error):
+                    self._database.backup(in_memory)
+                self._database, self.durable = in_memory, False
+                _transact(in_memory, statements)
+
+    def _take_over_format_1(self) -> None:
+        """It had a JSON file for each photo, and knew the photo by its path alone."""
+
+        def parse(held: Any) -> tuple[Path, Change]:
+            rating = {} if held["rating"] is None else {"rating": str(held["rating"])}
+            return Path(held["raw"]), Change(file.stem, from_plain(State, held["changes"] | rating))
+
+        for file in self._path.parent.glob("*.json"):
+            if held := read_settings(file, parse, self._notify):
+                self.add([PhotoKey(held[0], "")], held[1])
+                if self.durable:
+                    self.flush()
+                    file.unlink(missing_ok=True)
+
+
+def _connect(path: Path | str) -> sqlite3.Connection:
+    database = sqlite3.connect(path, check_same_thread=False, isolation_level="IMMEDIATE")
+    try:
+        database.executescript(SCHEMA)
+    except sqlite3.Error:
+        database.close()
+        raise
+    return database
+
+
+def _transact(database: sqlite3.Connection, statements: Iterable[tuple[str, list[Any]]]) -> None:
+    with database:
+        for statement, rows in statements:
+            database.executemany(statement, rows)

@@ -1,0 +1,78 @@
+"""The program starts whatever has happened to its own files, and failures reach the log."""
+
+import json
+
+import pytest
+
+from photosite import folders, log
+from photosite.errors import PhotositeError, explain
+from photosite.learned import manifest
+from photosite.store.presets import Presets, presets_path
+from support import photosite, shoot
+
+
+def spoil(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("folder", "name", "text"),
+    [
+        ("config", "window.ini", '[General]\nrecent="[\\"/photos'),
+        ("config", "window.ini", "[General]\nrecent=7\n"),
+        ("config", "window.ini", '[General]\nexport="{\\"quality\\": \\"high\\"}"\n'),
+        ("config", "window.ini", '[General]\nexport={"folder": "Export", "fo'),
+        ("config", "preferences.json", '{"cache_gigabytes": '),
+        ("config", "presets.json", "[1]"),
+        ("data", "held-edits/0a.json", "[]"),
+        ("data", "held-edits/journal.sqlite", "no database at all" * 99),
+    ],
+)
+def test_a_damaged_file_is_set_aside_with_a_notice(launch, raw, folder, name, text):
+    path = spoil(getattr(folders, f"user_{folder}")() / name, text)
+    editor = launch()
+    editor.open(raw)
+    editor.window.clipboard.presets_menu.aboutToShow.emit()
+    editor.answer_dialog(editor.window.commands["export"])
+    assert f"{path.name} is damaged" in editor.notice
+    assert path.with_name(f"{path.name}.damaged").exists()
+    editor.until((raw.parent / "Export" / "a.jpg").exists)
+
+
+def test_a_preset_from_a_later_version_harms_no_other_and_is_kept():
+    spoil(presets_path(), json.dumps({"Later": {"glow": "7"}, "Plain": {"contrast": "5"}}))
+    presets = Presets(pytest.fail)
+    presets.save("<b>Night</b> & “day”", values := {"temperature": None, "strength": 50, "curve": ((0, 0.1), (1, 1))})
+    assert [presets.values(name) for name in ("Plain", "<b>Night</b> & “day”")] == [{"contrast": 5}, values]
+    with pytest.raises(PhotositeError, match="glow"):
+        presets.values("Later")
+
+
+def test_a_damaged_list_of_own_models_leaves_the_network_on_and_says_so(tmp_path, capsys, request):
+    spoil(folders.user_data() / "models" / "manifest.json", '{"mine": {"pattern"')
+    manifest._installed.cache_clear()
+    request.addfinalizer(manifest._installed.cache_clear)
+    assert photosite("export", shoot(tmp_path / "a.dng"), "-o", tmp_path / "out") == 0
+    assert "manifest.json is damaged" in capsys.readouterr().err
+
+
+def test_a_failure_reaches_the_log_with_the_decoders_traceback(tmp_path, editor):
+    (tmp_path / "a.dng").write_bytes(b"II*\0 and no more")
+    assert photosite("export", tmp_path / "a.dng", "-o", tmp_path / "out") == 1
+    shown = []
+    editor.answer_dialog(
+        editor.window.commands["log"], lambda dialog: shown.append(dialog.form.itemAt(0).widget().toPlainText())
+    )
+    assert "Traceback" in shown[0]
+    assert "libraw.py" in shown[0]
+
+
+def test_the_log_is_limited(tmp_path):
+    log.start_log()
+    for _ in range(30):
+        explain(tmp_path, ValueError("x" * 50_000))
+    sizes = [file.stat().st_size for file in folders.user_data().iterdir()]
+    assert len(sizes) == 2
+    assert max(sizes) <= log.LARGEST_BYTES

@@ -1,0 +1,114 @@
+"""Which file an export becomes, and what it may replace."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from photosite.export import batch
+from photosite.export.settings import ExportSettings
+from support import RELEASED, flat, photosite, shoot, update_sidecar
+
+
+@pytest.fixture
+def export(tmp_path):
+    """Returns the exit status, and the brightness of each picture in the folder."""
+
+    def export(*words):
+        status = photosite("export", *words, "-o", tmp_path / "out", "--no-learned")
+        return status, {file.name: Image.open(file).getpixel((9, 9))[1] // 40 for file in (tmp_path / "out").iterdir()}
+
+    return export
+
+
+def card(path, level):
+    """Its export has the brightness `level`."""
+    return shoot(path, flat({1: 0.035, 2: 0.075, 3: 0.14, 4: 0.24}[level]))
+
+
+def test_a_file_that_is_not_photosites_is_never_replaced(tmp_path, export):
+    (tmp_path / "out").mkdir()
+    Image.new("RGB", (20, 20)).save(tmp_path / "out" / "a.jpg")
+    for options in ([], ["--overwrite"], []):
+        assert export(card(tmp_path / "a.dng", 2), *options) == (0, {"a.jpg": 0, "a-2.jpg": 2})
+
+
+def test_a_raw_is_never_replaced(tmp_path):
+    raw, other = shoot(tmp_path / "a.dng"), shoot(tmp_path / "out" / "a.dng", seed=1)
+    originals = raw.read_bytes(), other.read_bytes()
+    for folder in (raw.parent, other.parent):
+        assert photosite("export", raw, "-o", folder, "--format", "dng", "--overwrite") == 1
+    assert (raw.read_bytes(), other.read_bytes()) == originals
+    for _ in range(2):
+        assert photosite("export", raw, "-o", tmp_path / "linear", "--format", "dng", "--overwrite") == 0
+    assert len(list((tmp_path / "linear").iterdir())) == 1
+
+
+@pytest.mark.parametrize("options", [[], ["--overwrite"]])
+def test_namesakes_keep_a_file_each_in_whatever_company(tmp_path, export, options):
+    monday, tuesday = card(tmp_path / "monday" / "a.dng", 1), card(tmp_path / "tuesday" / "a.dng", 3)
+    export(monday)
+    for raws in ([tuesday], [monday], [tuesday, monday]):
+        assert export(*raws, *options) == (0, {"a.jpg": 1, "a-2.jpg": 3})
+
+
+def test_a_namesake_that_another_process_has_just_written_is_left(tmp_path, export, monkeypatch):
+    write = batch.write_atomically
+
+    def overtaken(path, data, **options):
+        monkeypatch.setattr(batch, "write_atomically", write)
+        export(card(tmp_path / "other" / "a.dng", 1))
+        write(path, data, **options)
+
+    monkeypatch.setattr(batch, "write_atomically", overtaken)
+    assert export(card(tmp_path / "a.dng", 3), "--overwrite") == (0, {"a.jpg": 1, "a-2.jpg": 3})
+
+
+def test_a_new_raw_that_sorts_first_gets_the_next_number(tmp_path, export):
+    for name, level in (("b", 2), ("c", 3)):
+        card(tmp_path / "in" / f"{name}.dng", level)
+    export(tmp_path / "in", "--name", "gig-{number}")
+    card(tmp_path / "in" / "a.dng", 1)
+    for _ in range(2):
+        found = export(tmp_path / "in", "--name", "gig-{number}")
+        assert found == (0, {"gig-001.jpg": 2, "gig-002.jpg": 3, "gig-003.jpg": 1})
+
+
+@pytest.mark.parametrize("options", [["--no-gps"], ["--quality", "50"], ["--contrast", "5"], []])
+def test_an_export_with_other_settings_is_reported_and_replaced_only_if_told(tmp_path, export, capsys, options):
+    export(raw := card(tmp_path / "a.dng", 2))
+    first = (tmp_path / "out" / "a.jpg").read_bytes()
+    if not options:
+        update_sidecar(raw, {"rating": 3})
+    assert export(raw, *options) == (1, {"a.jpg": 2})
+    assert "a.jpg is out of date" in capsys.readouterr().err
+    assert (tmp_path / "out" / "a.jpg").read_bytes() == first
+    assert export(raw, *options, "--overwrite") == export(raw, *options) == (0, {"a.jpg": 2})
+    assert (tmp_path / "out" / "a.jpg").read_bytes() != first
+
+
+def test_an_export_of_the_first_release_can_be_replaced(tmp_path, export):
+    (tmp_path / "out").mkdir()
+    shutil.copy(RELEASED / "export.jpg", tmp_path / "out" / "a.jpg")
+    assert export(card(tmp_path / "a.dng", 4))[0] == 1
+    assert export(tmp_path / "a.dng", "--overwrite") == (0, {"a.jpg": 4})
+
+
+def test_the_longest_name_and_a_looping_link_stop_nothing(tmp_path, export, capsys):
+    card(tmp_path / "in" / ("é" * 124 + "x.dng"), 2)
+    (tmp_path / "in" / "loop.dng").symlink_to("loop.dng")
+    assert export(tmp_path / "in") == (1, {"é" * 122 + ".jpg": 2})
+    assert "loop.dng cannot be reached" in capsys.readouterr().err
+
+
+def test_raws_never_share_an_export_name(tmp_path):
+    raws = [tmp_path / name for name in ("a/IMG.CR2", "a/img.dng", "a/ONE.CR2", "b/ONE.CR2", "a/TWO.CR2")]
+    for raw in raws:
+        raw.parent.mkdir(exist_ok=True)
+        raw.touch()
+    settings = ExportSettings(Path("out"))
+    assert [target.stem for target in settings.targets(raws)] == ["IMG-CR2", "img-dng", "ONE-a", "ONE-b", "TWO"]
+    assert settings.targets(raws[:1]) == [Path("out/IMG-CR2.jpg")]
+    assert ExportSettings(Path("out"), name="{folder} {number}").targets(raws)[3].name == "b 004.jpg"
+    assert len(set(ExportSettings(Path("out"), name="same").targets(raws))) == 5
