@@ -123,3 +123,6 @@ def opcode_list(number, *opcodes):
     for kind, parameters in opcodes:
         blob += struct.pack(">4I", kind, 0x01030000, 0, len(parameters)) + parameters
     return f"OpcodeList{number}", "B", len(blob), blob
+
+
+BARREL = opcode_list(3, (1, struct.pack(">I8d", 1, 1, -0.12, 0, 0, 0, 0, 0.5, 0.5)))

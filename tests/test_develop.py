@@ -22,7 +22,7 @@ from photosite.render.renderer import Renderer
 from photosite.render.sources import Sources
 from photosite.render.stages.stage import Output
 from photosite.simulate.sensor import BALANCE, COLOUR
-from support import CLASSICAL, camera_rgb, decibels, flat, landscape, opcode_list, open_photo, render, shoot
+from support import BARREL, CLASSICAL, camera_rgb, decibels, flat, landscape, opcode_list, open_photo, render, shoot
 
 STOPS = np.geomspace(0.002, 1, 120)
 
@@ -93,12 +93,16 @@ def test_contrast_pivots_on_grey(develop):
     assert after[grey] == pytest.approx(before[grey], abs=2)
 
 
-def test_shadows_and_highlights_leave_no_halo(develop):
+@pytest.mark.parametrize("tags", [[], [BARREL]], ids=["plain", "lens"])
+@pytest.mark.parametrize("changes", [{}, {"horizontal": 60}], ids=["level", "perspective"])
+def test_shadows_and_highlights_leave_no_halo(develop, tags, changes):
     scene = flat(0.01, 240, 400)
-    scene[:, 200:] = 0.5
-    line = develop(scene, shadows=100, highlights=-100).mean((0, 2))
-    assert np.ptp(line[4:197]) < 3
-    assert np.ptp(line[203:-4]) < 3
+    scene[:, 310:] = 0.5
+    line = develop(scene, extra_tags=tags, shadows=100, highlights=-100, **changes)
+    line = line[len(line) // 2 - 8 : len(line) // 2 + 8].mean((0, 2))
+    edge = np.diff(line).argmax()
+    assert np.ptp(line[4 : edge - 3]) < 3
+    assert np.ptp(line[edge + 4 : -4]) < 3 + bool(tags)  # Resampling widens the edge.
 
 
 @pytest.mark.parametrize("colour", [(1, 0.55, 0.35), (0.3, 0.5, 1), (0.4, 1, 0.3)])
@@ -184,6 +188,47 @@ def test_the_picker_makes_a_tinted_patch_grey(tmp_path, gpu):
     assert open_photo(shoot(tmp_path / "b.dng", flat(3))).grey_balance(CLASSICAL, Rect(10, 10, 30, 30)) is None
 
 
+def test_the_picker_follows_the_lens(tmp_path, gpu):
+    scene = flat((0.02, 0.05, 0.4), 400, 600)
+    scene[40:64, 50:74] = (0.16, 0.1, 0.05)
+    photo = open_photo(shoot(tmp_path / "a.dng", scene, 1, extra_tags=[BARREL]))
+    picture = render(gpu, photo)
+    y, x = np.argwhere(picture[..., 0] > picture[..., 2]).mean(0).astype(int)
+    assert abs(x - 62) > 14
+    balance = photo.grey_balance(CLASSICAL, Rect(x - 2, y - 2, 4, 4))
+    assert np.ptp(render(gpu, photo, CLASSICAL.changed(**balance))[y, x]) < 3
+
+
+@given(st.floats(-45, 45), st.floats(-100, 100), st.floats(-100, 100), st.integers(0, 3), st.booleans())
+def test_the_warp_leads_back_and_stays_on_the_sensor(tmp_path, angle, vertical, horizontal, quarter_turns, flipped):
+    edit = CLASSICAL.changed(
+        angle=angle, vertical=vertical, horizontal=horizontal, quarter_turns=quarter_turns, flipped=flipped
+    )
+    warp = open_photo(shoot(tmp_path / "a.dng", extra_tags=[BARREL])).warp(edit)
+    shares = [(x, y) for x in (0, 0.3, 1) for y in (0, 0.6, 1)]
+    on_sensor = np.array(warp.sensor_shares(shares))
+    assert abs(on_sensor - 0.5).max() <= 0.501
+    assert np.array(warp.picture_shares(on_sensor)) == pytest.approx(np.array(shares), abs=1e-3)
+
+
+def test_the_shaders_warp_is_the_same(tmp_path, gpu):
+    scene = flat(0.01, 300, 400)
+    scene[88:93, 108:113] = 0.5
+    photo = open_photo(shoot(tmp_path / "a.dng", scene, 1, extra_tags=[BARREL]))
+    edit = CLASSICAL.changed(angle=5, vertical=50, horizontal=-30, quarter_turns=1, crop=((0.1, 0), (1, 0.9)))
+    found = np.argwhere(render(gpu, photo, edit)[..., 1] > 130).mean(0)[::-1] + 0.5
+    assert found == pytest.approx(photo.warp(edit).to_picture(np.array([[110.5, 90.5]]))[0], abs=0.4)
+
+
+def test_vertical_makes_converging_lines_parallel(develop):
+    y, x = np.indices((300, 400)) + 0.5
+    wall = abs(x - 200) - 100 * (1 + 0.14 * (y - 150) / 150)
+    widths = (
+        develop(flat(1, 300, 400) * np.interp(wall, (-1, 1), (0.3, 0.02))[..., None], vertical=40)[..., 1] > 128
+    ).sum(1)
+    assert np.ptp(widths) <= 2
+
+
 def test_two_illuminants_are_mixed_by_inverse_temperature(tmp_path):
     cool = COLOUR.calibrations[0].colour_matrix
     warm, white = np.diag([1.2, 1, 0.8]) @ cool, xy_from_kelvin(4000, 0)
@@ -219,10 +264,14 @@ def test_an_all_zero_matrix_gives_a_notice_and_a_picture(tmp_path, gpu):
     assert render(gpu, photo)[9, 9] == pytest.approx([118] * 3, abs=2)
 
 
-@given(st.lists(st.sampled_from(["left", "right", "flip"]), max_size=5), st.sampled_from([0, 7.5]))
-def test_turning_and_flipping_carry_the_crop_along(tmp_path, gpu, steps, angle):
+@given(
+    st.lists(st.sampled_from(["left", "right", "flip"]), max_size=5),
+    st.sampled_from([0, 7.5]),
+    st.sampled_from([0, 36]),
+)
+def test_turning_and_flipping_carry_the_crop_along(tmp_path, gpu, steps, angle, tilt):
     photo = open_photo(shoot(tmp_path / "a.dng"))
-    edit = CLASSICAL.changed(crop=((0.1, 0.2), (0.7, 0.9)), angle=angle)
+    edit = CLASSICAL.changed(crop=((0.1, 0.2), (0.7, 0.9)), angle=angle, vertical=tilt, horizontal=tilt / 3)
     expected = render(gpu, photo, edit)
     for step in steps:
         edit = mirrored(edit) if step == "flip" else turned(edit, clockwise=step == "right")
@@ -241,7 +290,7 @@ def test_straightening_levels_a_horizon_and_leaves_no_empty_corner(develop):
 def test_a_reduced_view_averages_the_noise(tmp_path, gpu):
     photo = open_photo(shoot(tmp_path / "a.dng", flat(0.1, 900, 900), 6400))
     full, reduced = (render(gpu, photo, long_edge=edge)[..., 1] for edge in (None, 170))
-    assert reduced.std() < full.std() / 2.5
+    assert reduced.std() < full.std() / 3
     assert reduced.mean() == pytest.approx(118, abs=1.5)
 
 

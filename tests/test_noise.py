@@ -33,7 +33,7 @@ def test_the_estimate_copes_with_clipped_blacks_and_blown_highlights():
 def test_the_estimate_on_a_lossy_camera_file_agrees_with_a_flat_patch_fit():
     noise = open_photo(REAL_RAWS / "sony_a7r3_iso3200_concert.arw").noise
     assert noise.gain == pytest.approx(6.7e-4, rel=0.1)
-    assert noise.read_variance == pytest.approx(4e-7, rel=0.2)
+    assert noise.read_variance == pytest.approx(4e-7, rel=0.1)
 
 
 def test_sources_are_tried_in_order(tmp_path, capsys):

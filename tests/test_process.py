@@ -81,9 +81,11 @@ def test_fast_ratings_are_all_on_disk_after_a_signal(start, tmp_path, ending):
 
 def test_a_dialog_takes_the_keys_and_the_program_ends_cleanly(start, raw):
     program = start(raw)
-    program.xdotool("key", "alt+e", "r", "s")
+    for key in ("alt+e", "t", "s"):
+        program.xdotool("key", key, "sleep", "0.4")
     program.focus("Save Preset")
-    program.xdotool("type", "Wedding 2\n")
+    program.xdotool("type", "Wedding 2")
+    program.xdotool("key", "Return")
     program.focus("Photosite$")
     program.xdotool("key", "ctrl+e")
     program.focus("Export Photo")

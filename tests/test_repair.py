@@ -13,6 +13,7 @@ from photosite.simulate.sensor import BALANCE, Sensor
 from support import camera_rgb, flat, foliage, landscape, mosaic_of, opcode_list, open_photo, render, shoot, stars
 
 both_patterns = pytest.mark.parametrize("pattern", [BAYER, XTRANS], ids=["bayer", "xtrans"])
+RAMP = flat(1, 240, 240) * np.geomspace(0.02, 0.8, 240, dtype=np.float32)[:, None]
 
 
 def repaired(sensor, samples):
@@ -123,7 +124,7 @@ def test_stripes_from_focus_photosites_are_removed(colour, spacing, change):
     assert abs(left.mean(0)).max() < abs(change) / 6
 
 
-@pytest.mark.parametrize("scene", [foliage(), landscape(480, 480)], ids=["foliage", "landscape"])
+@pytest.mark.parametrize("scene", [foliage(), landscape(480, 480), RAMP], ids=["foliage", "landscape", "ramp"])
 def test_a_sound_frame_at_base_iso_is_left_as_it_is(scene):
     sensor = Sensor(100)
     original = mosaic_of(sensor, scene).samples

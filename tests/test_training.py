@@ -19,6 +19,7 @@ from training.data.crops import load_crops
 from training.data.own_raws import add_raws
 from training.data.pairs import Pair, training_batch, validation_pair
 from training.data.photos import gather, listed_photos
+from training.evaluation.held_out import validate
 from training.evaluation.tripod import tripod_scores
 from training.network.layers import Conv
 from training.network.network import Architecture, Network
@@ -65,7 +66,7 @@ def test_the_shipped_model_is_the_committed_weights(name):
     assert decibels(run_onnx(model.graph, inputs)[..., :3], expected) > 65
 
 
-def test_a_resumed_run_equals_an_unbroken_one_and_learns(tmp_path, monkeypatch):
+def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
     for part in ("training", "validation"):
         (tmp_path / part).mkdir()
         (tmp_path / part / "a.zst").write_bytes(zstandard.compress(CROP.tobytes()))
@@ -89,6 +90,18 @@ def test_a_resumed_run_equals_an_unbroken_one_and_learns(tmp_path, monkeypatch):
     shortened.recipe = replace(recipe, steps=6)
     loop.train(shortened, tmp_path, tmp_path / "run.pt")
     assert shortened.network.body.last.weight.isfinite().all()
+
+
+def test_training_lowers_the_error(tmp_path):
+    for part in ("training", "validation"):
+        (tmp_path / part).mkdir()
+        (tmp_path / part / "a.zst").write_bytes(zstandard.compress(CROP.tobytes()))
+    recipe = Recipe(Architecture((16, 16), (0, 1), (1,)), 120, 4, 48, 0.01, 0.003, quantised=False)
+    torch.manual_seed(0)
+    run = Checkpoint(recipe, Network(recipe.architecture))
+    before = validate(run.network, [CROP])[25600]
+    loop.train(run, tmp_path, tmp_path / "run.pt")
+    assert validate(run.network, [CROP])[25600] > before + 3
 
 
 def test_training_noise_is_about_what_the_network_is_told():

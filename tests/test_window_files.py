@@ -1,15 +1,15 @@
 """Files in the window: opening, culling, copying settings and exporting."""
 
 import tifffile
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QAbstractButton, QMessageBox
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMessageBox
 
 from driver import LEFT
 from photosite.edit.edit import Edit
 from photosite.export.settings import ExportSettings
 from photosite.store.sidecar import sidecar_path
-from support import read_sidecar, update_sidecar, user_cache
+from support import read_sidecar, shoot, update_sidecar, user_cache
 
 
 def test_an_export_from_the_dialog_matches_the_screen(editor, raw):
@@ -104,3 +104,25 @@ def test_the_sample_a_drop_and_the_recent_list(editor, raw):
     editor.settle()
     assert editor.view.photo.path == raw
     assert editor.window.recent.paths()[0] == str(raw)
+
+
+def test_quitting_during_an_export_asks_first(editor, folder, tmp_path):
+    def answer(choice):
+        QTimer.singleShot(0, lambda: getattr(QApplication.activeModalWidget(), choice).click())
+        return editor.window.close()
+
+    editor.open(folder)
+    editor.window.filmstrip.selectAll()
+    for number in range(30):
+        editor.window.export(ExportSettings(tmp_path / str(number)))
+    assert not answer("decline")
+    assert editor.window.isVisible()
+    assert answer("confirm")
+    assert len(list(tmp_path.glob("*/*.jpg"))) < 120
+
+
+def test_the_notices_of_an_export_that_succeeds_are_shown(editor, tmp_path):
+    editor.open(shoot(tmp_path / "a.dng", described={"noise_profile": (40, 3)}))
+    editor.window.export(ExportSettings(tmp_path / "out"))
+    editor.until(lambda: "Exported 1 of 1" in editor.notice)
+    assert "a.dng: The DNG's noise profile" in editor.notice

@@ -21,7 +21,7 @@ class Adjustments:
     strength: float = _(100, Slider(LEARNED, "Strength", "Lower it to bring back neutral grain", 0, 100, local=True))
     model: str = _("balanced", Choice(LEARNED, "Model", "Which network to use"))
     noise_level: float = _(100, Slider(LEARNED, "Noise level", "Scales the noise that the network expects", 25, 300))
-    repair: bool = _(True, Switch(LEARNED, "Repair hot pixels", "Replace hot and dead photosites first"))
+    repair: bool = _(True, Switch(LEARNED, "Repair the sensor's faults", "Hot pixels, stripes and blotches"))
 
     lens_correction: bool = _(True, Switch(LENS, "Correct the lens", "Undo distortion, fall-off and lateral colour"))
     vignetting: float = _(0, Slider(LENS, "Vignetting", "Darkens or brightens the corners"))

@@ -141,7 +141,8 @@ class _Patches:
             # Choosing by the loud components leaves the noise in the quiet ones unbiased.
             limit = max(FLAT_ENERGY * np.median(quiet[group]), np.quantile(loud[group], LEAST_FLAT_SHARE))
             flat = group[loud[group] <= limit]
-            flat = flat[quiet[flat] <= 8 * np.median(quiet[flat])]  # not hot photosites
+            # Not hot photosites, nor the few loud ones, which the network knows of. Gaussian noise loses 1% by this.
+            flat = flat[quiet[flat] <= 5 * np.median(quiet[flat])]
             total, count = weight[flat].sum(), len(flat) * QUIET_COMPONENTS * self.independence**0.7
             points.append(
                 TransferPoint(float(weighted_level[flat].sum() / total), float(quiet[flat].sum() / total), count)

@@ -8,15 +8,9 @@ import numpy as np
 import wgpu
 
 from photosite.errors import PhotositeError
-from photosite.raw.mosaic import Mosaic
-from photosite.raw.pattern import BAYER, repeated
-from photosite.rect import Rect
 from photosite.render.cffi_lookups import shorten_type_lookups
-from photosite.render.classical import ClassicalPyramid
 from photosite.render.gpu import Gpu, Shader
 
-TEST_COLOUR = np.array([0.25, 0.5, 0.125], np.float32)
-TEST_SIDE = 8
 WAY_OUT = "On Linux, install Mesa's Vulkan drivers (mesa-vulkan-drivers), which need no graphics card"
 
 log = logging.getLogger(__name__)
@@ -53,12 +47,14 @@ def _adapters() -> Iterator[wgpu.GPUAdapter]:
 
 
 def _draw_test_picture(gpu: Gpu) -> None:
-    """A demosaic and a copy, which between them use each kind of texture that a photo needs."""
-    frame = Rect(0, 0, TEST_SIDE, TEST_SIDE)
-    pyramid = ClassicalPyramid(gpu, Mosaic(TEST_COLOUR[repeated(BAYER, *frame[2:])], BAYER), np.ones(3), None, 0)
-    pyramid.fill(frame)
-    target, pixels = gpu.texture(*frame[2:], "rgba8unorm"), np.empty((*frame[2:], 3), np.uint8)
-    gpu.run(Shader("copy"), target, {"camera": pyramid.source(0, frame).texture}, {"camera_place": tuple(frame)})
-    gpu.download(target, pixels)
-    if abs(pixels / 255 - TEST_COLOUR).max() > 0.01:
-        raise PhotositeError("its test picture is wrong")
+    colours, samples, matrix = np.array([[[0.2, 0.6, 0], [0.4, 0.2, 0.2]]]), np.array([[0.25, 0.75]]), np.tri(3) / 2
+    values = {"gain": 0.5, "share": 0.25, "pair": (0.5, 0.75), "offset": (0.1, 0.2, 0.3), "matrix": matrix}
+    own = np.array([(0.5, 0.75, sample) for sample in samples[0]])
+    expected = matrix @ colours.mean((0, 1)) * 0.5 + (0.1, 0.2, 0.3) + own * 0.25
+    textures = {"colours": gpu.texture_of(colours), "samples": gpu.texture_of(samples)}
+    for texel, sample_type, white in (("rgba8unorm", np.uint8, 255), ("rgba32uint", np.float32, 1)):
+        target, pixels = gpu.texture(2, 1, texel), np.empty((1, 2, 3), sample_type)
+        gpu.run(Shader("test_picture"), target, textures, values)
+        gpu.download(target, pixels)
+        if not np.allclose(pixels / white, expected, atol=0.01):
+            raise PhotositeError("its test picture is wrong")

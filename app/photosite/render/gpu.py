@@ -23,7 +23,14 @@ DeviceError: TypeAlias = wgpu.GPUError
 Values = Mapping[str, Any]
 """Numbers, vectors and 3×3 matrices by name."""
 
-WGSL_TYPES = {(): "f32", (2,): "vec2f", (3,): "vec3f", (4,): "vec4f", (3, 3): "mat3x3f"}
+# Each is padded to 16 bytes by members, since the translation for OpenGL drops @align.
+MEMBERS = {
+    (): "{0}: f32, {0}_a: f32, {0}_b: vec2f, ",
+    (2,): "{0}: vec2f, {0}_a: vec2f, ",
+    (3,): "{0}: vec3f, {0}_a: f32, ",
+    (4,): "{0}: vec4f, ",
+    (3, 3): "{0}: mat3x3f, ",
+}
 ROW_ALIGNMENT = 256
 ENTRY_POINTS = """
 @vertex fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
@@ -190,7 +197,7 @@ def _sample_type(texture: Texture) -> str:
 def _declarations(
     constants: Mapping[str, int], uniforms: Mapping[str, np.ndarray], textures: Mapping[str, Texture], shader: Shader
 ) -> str:
-    members = "".join(f"@align(16) {key}: {WGSL_TYPES[value.shape]}, " for key, value in uniforms.items())
+    members = "".join(MEMBERS[value.shape].format(key) for key, value in uniforms.items())
     bound = [f"<uniform> {'given' if shader.prologue else 'u'}: Uniforms", "bilinear: sampler"]
     bound += [f"{key}: texture_2d<{'u32' if 'uint' in each.format else 'f32'}>" for key, each in textures.items()]
     return "\n".join(

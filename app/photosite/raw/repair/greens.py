@@ -22,7 +22,10 @@ def match_greens(mosaic: Mosaic, means: np.ndarray, gain: float, read_variance: 
     first, second = np.moveaxis(means[: rows * CELL_BLOCKS, : columns * CELL_BLOCKS, mosaic.pattern == 1], 2, 0)
     level = np.maximum((first + second) / 2, 1e-6)
     sigma = np.sqrt((gain * level + read_variance) / (BLOCK**2 / 2)) / level
-    ratio = ((first - second) / (2 * level)).clip(-2 * MOST_IMBALANCE, 2 * MOST_IMBALANCE)
+    # The two lie a pixel apart on a diagonal, so a slope in the light parts them too.
+    down, across = np.gradient(np.log(level), BLOCK)
+    slope = -down + (across if mosaic.pattern[0, 1] == 1 else -across)
+    ratio = ((first - second) / (2 * level) - slope / 2).clip(-2 * MOST_IMBALANCE, 2 * MOST_IMBALANCE)
 
     def by_cell(blocks: np.ndarray) -> np.ndarray:
         return np.sort(blocks.reshape(rows, CELL_BLOCKS, columns, -1).swapaxes(1, 2).reshape(rows, columns, -1))

@@ -1,10 +1,10 @@
 """Tells of changes that wait for their sidecars."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QPlainTextEdit, QToolButton
+from PySide6.QtWidgets import QPlainTextEdit, QToolButton
 
 from photosite.ui.library.shoot import Shoot
-from photosite.ui.widgets.dialog import Dialog
+from photosite.ui.widgets.dialog import Dialog, confirmed
 from photosite.ui.widgets.layouts import row
 from photosite.ui.widgets.plain import Label, button
 
@@ -56,10 +56,6 @@ class HeldButton(QToolButton):
         dialog.ask()
 
     def _discard(self, dialog: Dialog) -> None:
-        question, answers = (
-            f"Discard the waiting changes of {len(self._shoot.held)} photos for good?",
-            QMessageBox.StandardButton,
-        )
-        if QMessageBox.question(dialog, "Discard", question, defaultButton=answers.No) == answers.Yes:
+        if confirmed(dialog, "Discard", "The changes that wait will be lost for good.", "Discard"):
             self._shoot.discard_held()
             dialog.accept()

@@ -48,7 +48,7 @@ class SettingsClipboard:
         self._parent, self._current_edit, self._apply, self._notify = parent, current_edit, apply, notify
         self._presets = Presets(notify)
         self._copied: dict[str, Any] = {}
-        self.presets_menu = QMenu("P&resets", parent)
+        self.presets_menu = QMenu("Prese&ts", parent)
         self.presets_menu.aboutToShow.connect(lambda: self._guarded(self._list_presets))
 
     def copy(self) -> None:

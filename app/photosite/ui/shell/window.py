@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMainWindow, QMessageBox, QStackedWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMainWindow, QStackedWidget
 
 from photosite.edit.edit import REJECTED, Edit
 from photosite.edit.paths import Values
@@ -36,6 +36,7 @@ from photosite.ui.shell.recent import Recent
 from photosite.ui.shell.settings_clipboard import SettingsClipboard
 from photosite.ui.shell.welcome import welcome_page
 from photosite.ui.widgets.actions import Actions
+from photosite.ui.widgets.dialog import confirmed
 from photosite.ui.widgets.layouts import chain_focus, column, holder, row
 from photosite.ui.widgets.memory import Memory
 from photosite.ui.widgets.relay import Relay
@@ -317,10 +318,9 @@ class Window(QMainWindow):
             self.shoot.held and self.shoot.at_risk
         )
         losses += ["An export is still running, and will be stopped."] * bool(self.exports.batches)
-        answers, question = QMessageBox.StandardButton, " ".join([*losses, "Quit anyway?"])
         if losses and not self._signalled:
-            answer = QMessageBox.question(self, "Quit", question, defaultButton=answers.No)
-            if answer != answers.Yes and not self._signalled:
+            agreed = confirmed(self, "Quit", " ".join(losses), "Quit Anyway")
+            if not (agreed or self._signalled):
                 event.ignore()
                 return
         self._closed = True

@@ -9,11 +9,12 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QFormLayout,
     QLineEdit,
+    QPushButton,
     QWidget,
 )
 
 from photosite.ui.widgets.layouts import column, row
-from photosite.ui.widgets.plain import button, select_on_focus
+from photosite.ui.widgets.plain import Label, button, select_on_focus
 
 
 class Dialog(QDialog):
@@ -21,13 +22,13 @@ class Dialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.form = QFormLayout()
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok)
-        if cancel:
-            buttons.addButton(QDialogButtonBox.StandardButton.Cancel)
+        self.confirm, self.decline, buttons = QPushButton(verb, self), QPushButton("Cancel", self), QDialogButtonBox()
+        buttons.addButton(self.confirm, QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.addButton(self.decline, QDialogButtonBox.ButtonRole.RejectRole)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        self.confirm = buttons.button(QDialogButtonBox.StandardButton.Ok)
-        self.confirm.setText(verb)
+        self.confirm.setDefault(True)
+        self.decline.setVisible(cancel)
         self.setLayout(column(self.form, None, buttons, margin=18, spacing=12))
 
     def ask(self) -> bool:
@@ -66,3 +67,12 @@ class Dialog(QDialog):
 def typed_path(field: QLineEdit) -> str:
     """Not by Path.expanduser, which raises on a half-typed ~name."""
     return os.path.expanduser(field.text().strip())  # noqa: PTH111
+
+
+def confirmed(parent: QWidget, title: str, question: str, verb: str) -> bool:
+    """For what cannot be undone, so Enter declines."""
+    dialog = Dialog(parent, title, verb)
+    dialog.form.addRow(Label(question))
+    dialog.decline.setDefault(True)
+    dialog.decline.setFocus()
+    return dialog.ask()
