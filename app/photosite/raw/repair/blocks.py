@@ -24,6 +24,13 @@ def block_means(mosaic: Mosaic) -> np.ndarray:
     return np.concatenate(cores.over_bands(rows, means, BLOCKS_AT_ONCE))
 
 
+def colour_means(mosaic: Mosaic, means: np.ndarray) -> np.ndarray:
+    """From `block_means` to rows × columns × RGB."""
+    assert mosaic.pattern is not None
+    members = np.eye(3, dtype=np.float32)[mosaic.pattern.ravel()]
+    return (means.reshape(-1, len(members)) @ (members / members.sum(0))).reshape(*means.shape[:2], 3)
+
+
 def smoothed(grid: np.ndarray, step: int = 1) -> np.ndarray:
     """By the weights 1, 2, 1 along the last two axes, with taps `step` apart."""
     for axis in (-1, -2):

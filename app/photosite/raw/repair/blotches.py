@@ -3,7 +3,7 @@
 import numpy as np
 
 from photosite.raw.mosaic import Mosaic
-from photosite.raw.repair.blocks import BLOCK, apply_field, smoothed
+from photosite.raw.repair.blocks import BLOCK, apply_field, colour_means, smoothed
 
 LEVELS = 3
 # Variation is taken for noise up to the first of these multiples of its variance, and for the scene from the second.
@@ -15,9 +15,8 @@ BRIGHTEST = 0.3
 
 def remove_blotches(mosaic: Mosaic, means: np.ndarray, gain: float, read_variance: float) -> None:
     assert mosaic.pattern is not None
-    members = np.eye(3, dtype=np.float32)[mosaic.pattern.ravel()]
-    shares = members.mean(0)[:, None, None]
-    level = np.moveaxis(means.reshape(*means.shape[:2], -1) @ (members / members.sum(0)), 2, 0).copy()
+    shares = (np.bincount(mosaic.pattern.ravel()) / mosaic.pattern.size).astype(np.float32)[:, None, None]
+    level = np.moveaxis(colour_means(mosaic, means), 2, 0).copy()
     light = smoothed(level).clip(0)
     variance = (gain * light + read_variance) / (shares * BLOCK**2)
     # In the blown parts there is no noise, and none may be added.

@@ -8,6 +8,7 @@ from photosite.raw.repair.blotches import remove_blotches
 from photosite.raw.repair.columns import repair_columns
 from photosite.raw.repair.defects import repair_defects
 from photosite.raw.repair.greens import match_greens
+from photosite.raw.repair.loud import calm_loud_photosites
 from photosite.raw.repair.stripes import remove_stripes
 
 
@@ -19,6 +20,8 @@ def repair(mosaic: Mosaic, gain: float, read_variance: float, balance: np.ndarra
     remove_stripes(mosaic, gain, read_variance)
     if min(mosaic.samples.shape) >= 4 * BLOCK:
         means = block_means(mosaic)
+        if calm_loud_photosites(mosaic, means, gain, read_variance):
+            means = block_means(mosaic)
         match_greens(mosaic, means, gain, read_variance)
         remove_blotches(mosaic, means, gain, read_variance)
     return count
