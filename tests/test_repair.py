@@ -162,3 +162,12 @@ def test_the_sky_beside_bright_stars_is_as_even_as_elsewhere(tmp_path, gpu, patt
     near, far = ((result - truth)[ring].std() for ring in ((radius > 4) & (radius < 7), radius > 12))
     assert near < 2 * far
     assert result[radius < 4].sum(0) == pytest.approx(truth[radius < 4].sum(0), rel=0.06)
+
+
+@both_patterns
+def test_black_with_loud_photosites_shows_no_specks(tmp_path, gpu, pattern):
+    sensor, rng, shape = Sensor(6400, pattern), np.random.default_rng(0), (480, 600)
+    sigma = sensor.read_variance**0.5
+    noise = rng.normal(0, sigma, shape) * np.where(rng.random(shape) < 0.02, rng.lognormal(1.3, 0.3, shape), 1)
+    (tmp_path / "a.dng").write_bytes(sensor.dng(np.rint(2048 + 14335 * noise).astype(np.uint16)))
+    assert (render(gpu, open_photo(tmp_path / "a.dng"), Edit(), space=None).max(2) > 1.5 * sigma).sum() <= 5

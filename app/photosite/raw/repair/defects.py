@@ -7,6 +7,7 @@ import numpy as np
 from photosite import cores
 from photosite.raw.mosaic import Mosaic
 from photosite.raw.repair.neighbours import ACROSS, CENTRE, DOWN, LINES, SITES_AT_ONCE, Neighbours, Sites, fill
+from photosite.raw.repair.prediction import Predictor
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,10 @@ class Evidence:
 
 
 USUAL = Evidence(sigmas=7, ratio=1.8, most_spill=0.05, most_texture=0.18)
-# After minutes of exposure defects are so common that less evidence will do.
-AMONG_MANY = Evidence(sigmas=5, ratio=1.15, most_spill=0.1, most_texture=0.5)
+# After minutes of exposure defects are so common that less evidence will do, if the photosite is also this many of
+# the prediction's errors above it.
+AMONG_MANY = Evidence(sigmas=4, ratio=1.1, most_spill=0.1, most_texture=1)
+LEAST_ERRORS = 5
 MANY_SHARE, LEAST_MANY = 7e-4, 40
 # The sharpest lens puts this share of a point's peak into each adjacent photosite.
 LEAST_SPILL = 0.12
@@ -33,10 +36,22 @@ SATURATED = 0.98
 
 def repair_defects(mosaic: Mosaic, gain: float, read_variance: float, balance: np.ndarray) -> int:
     """Returns how many there were."""
-    count = _Search(mosaic, gain, read_variance, balance, USUAL).repair()
-    if count > max(LEAST_MANY, MANY_SHARE * mosaic.samples.size):
-        count += _Search(mosaic, gain, read_variance, balance, AMONG_MANY).repair()
-    return count
+    samples, floor = mosaic.samples.ravel(), 3 * read_variance**0.5 + gain
+    predictor = Predictor(mosaic, floor)
+
+    def predicted(sites: Sites) -> tuple[np.ndarray, ...]:
+        parts = cores.over_parts(sites, predictor.predict, 20 * SITES_AT_ONCE) or [predictor.predict(sites)]
+        return tuple(map(np.concatenate, zip(*parts, strict=True)))
+
+    sites, _ = _Search(mosaic, gain, read_variance, balance, USUAL).repair()
+    if len(sites) > max(LEAST_MANY, MANY_SHARE * samples.size):
+        suspects, recorded = _Search(mosaic, gain, read_variance, balance, AMONG_MANY).repair()
+        expected, error = predicted(suspects)
+        sound = np.isfinite(error) & (recorded - expected < LEAST_ERRORS * error)
+        samples[suspects[sound]] = recorded[sound]
+        sites = np.concatenate([sites, suspects[~sound]])
+    samples[sites] = predicted(sites)[0]
+    return len(sites)
 
 
 @dataclass(frozen=True)
@@ -47,19 +62,23 @@ class _Search:
     balance: np.ndarray
     evidence: Evidence
 
-    def repair(self) -> int:
-        samples, count = self.mosaic.samples, 0
+    def repair(self) -> tuple[Sites, np.ndarray]:
+        """Fills the defects in roughly. Returns them, and what they had recorded."""
+        samples = self.mosaic.samples
+        sites, recorded = [np.zeros(0, int)], [np.zeros(0, np.float32)]
         suspects = np.concatenate(cores.over_bands(len(samples), self._suspects, 48))
         # One defect can hide another, so their neighbours get a second look.
         for _ in range(3):
             if not len(suspects):
                 break
             found = np.concatenate(cores.over_parts(suspects, self._defective, SITES_AT_ONCE))
+            sites.append(found)
+            recorded.append(samples.ravel()[found])
             fill(self.mosaic, found, float(self._margin(np.float32(0))))
-            count += len(found)
             near = np.unique(found[:, None] + np.delete(DOWN * samples.shape[1] + ACROSS, CENTRE))
             suspects = self._standing_out(near[(near >= 0) & (near < samples.size)])
-        return count
+        unique, first = np.unique(np.concatenate(sites), return_index=True)
+        return unique, np.concatenate(recorded)[first]
 
     def _margin(self, level: np.ndarray | np.float32) -> np.ndarray:
         # The term in gain alone allows for Poisson's long tail when there are few photons.
