@@ -2,20 +2,12 @@
 // A slider's value is in `u` under its name in edit/adjustments.py, a percentage as a fraction. Masks have added to it.
 #include images
 #include warp
+#include profile
 
 const WORKING_LUMINANCE = vec3f(0.2627, 0.678, 0.0593);  // Rec. 2020
-const CAMERA_SATURATION = 1.08;  // Cameras' JPEGs are a little richer than the scene.
 // What a mask's Temperature and Tint do to the camera's channels at 100. Luminance stays about the same.
 const WARMER_STOPS = vec3f(0.45, -0.06, -0.7);
 const PINKER_STOPS = vec3f(0.35, -0.14, 0.35);
-
-fn largest(rgb: vec3f) -> f32 {
-    return max(rgb.r, max(rgb.g, rgb.b));
-}
-
-fn smallest(rgb: vec3f) -> f32 {
-    return min(rgb.r, min(rgb.g, rgb.b));
-}
 
 fn ease(t: f32) -> f32 {
     let clamped = saturate(t);
@@ -44,7 +36,7 @@ fn vignette_stops(position: vec2f) -> f32 {
 fn local_stops(rgb: vec3f, position: vec2f) -> f32 {
     let guide = on_grid(surroundings, sensor_at(position));
     let own = log2(max(dot(LUMINANCE, rgb * u.balance), 0.0) + u.darkest);
-    let above_grey = guide.x * own + guide.y + u.exposure_ev + u.baseline_ev - log2(u.grey);
+    let above_grey = guide.x * own + guide.y + u.exposure_ev + u.look_ev + u.baseline_ev - log2(u.grey);
     return 2.2 * u.shadows * ease((0.8 - above_grey) / 5.0) + 2.0 * u.highlights * ease((above_grey + 0.3) / 4.5);
 }
 
@@ -54,7 +46,7 @@ fn saturate_colour(rgb: vec3f) -> vec3f {
     // Skin is orange, and shows too much saturation first.
     let skin = ease(6.0 * min(rgb.r - rgb.g, rgb.g - rgb.b) / max(rgb.r, 1e-9));
     let vibrance = 1.0 + u.vibrance * dullness * (1.0 - 0.6 * skin);
-    return grey + (rgb - grey) * vibrance * CAMERA_SATURATION * (1.0 + u.saturation) * u.colourful;
+    return grey + (rgb - grey) * vibrance * u.richness * (1.0 + u.saturation) * u.colourful;
 }
 
 // Draws colours from near and beyond the gamut's edge inside it, keeping their hue and their order.
@@ -66,17 +58,30 @@ fn compress_gamut(rgb: vec3f, untouched: f32) -> vec3f {
     return high + (rgb - high) * fitted / purity;
 }
 
-// Scene light to display light, for two values at once: a film-like S with a long shoulder, then the user's shaping.
+fn on_curve(table: texture_2d<f32>, roots: vec2f) -> vec2f {
+    let points = f32(textureDimensions(table).x);
+    let at = (roots * (points - 1.0) + 0.5) / points;
+    let first = textureSampleLevel(table, bilinear, vec2f(at.x, 0.5), 0.0).r;
+    return vec2f(first, textureSampleLevel(table, bilinear, vec2f(at.y, 0.5), 0.0).r);
+}
+
+// The root of the display's light: by the profile's curve, or else by a film-like S with a long shoulder.
+fn base_tone(scene: vec2f) -> vec2f {
+    let over_grey = max(scene, vec2f(1e-9)) / u.grey;
+    if PROFILE_CURVE {
+        return on_curve(profile_curve, sqrt(u.grey * pow(over_grey, vec2f(exp2(0.6 * u.contrast)))));
+    }
+    let odds = 0.21 * pow(over_grey, vec2f(1.45 * exp2(0.6 * u.contrast)));
+    return sqrt(1.05 * odds / (1.0 + odds));
+}
+
+// Scene light to display light, for two values at once.
 fn tone(scene: vec2f) -> vec2f {
-    let odds = 0.21 * pow(max(scene, vec2f(1e-9)) / u.grey, vec2f(1.45 * exp2(0.6 * u.contrast)));
-    var root = sqrt(1.05 * odds / (1.0 + odds));
+    var root = base_tone(scene);
     let darkness = max(1.0 - root, vec2f(0.0));
     root = saturate(root + 0.09 * u.blacks * darkness * darkness * darkness + 0.15 * u.whites * root * root * root);
     if CURVE {
-        let points = f32(textureDimensions(curve).x);
-        let at = (root * (points - 1.0) + 0.5) / points;
-        root.x = textureSampleLevel(curve, bilinear, vec2f(at.x, 0.5), 0.0).r;
-        root.y = textureSampleLevel(curve, bilinear, vec2f(at.y, 0.5), 0.0).r;
+        root = on_curve(curve, root);
     }
     return root * root;
 }
@@ -86,14 +91,9 @@ fn tone_colour(rgb: vec3f) -> vec3f {
     let high = largest(rgb);
     let low = smallest(rgb);
     // Like film, a very bright pure colour spills into the other channels; else it would be a flat slab.
-    let spill = 0.1 * high * high / (high + 12.0 * u.grey);
+    let spill = select(0.1 * high * high / (high + 12.0 * u.grey), 0.0, PROFILE_CURVE);
     let ends = tone(vec2f(low + spill * (1.0 - low / max(high, 1e-9)), high));
     return ends.x + (ends.y - ends.x) * (rgb - low) / max(high - low, 1e-9);
-}
-
-fn encode(linear: vec3f) -> vec3f {
-    let curved = (1.0 + u.encoding.y) * pow(max(linear, vec3f(1e-12)), vec3f(1.0 / u.encoding.x)) - u.encoding.y;
-    return select(curved, u.encoding.z * linear, linear < vec3f(u.encoding.w));
 }
 
 fn warn_of_clipping(encoded: vec3f) -> vec3f {
@@ -103,7 +103,7 @@ fn warn_of_clipping(encoded: vec3f) -> vec3f {
 
 fn shade(position: vec2f) -> vec4f {
     var rgb = pixel(camera, u.camera_place, position).rgb;
-    var stops = u.baseline_ev + u.exposure_ev + vignette_stops(position);
+    var stops = u.look_ev + u.exposure_ev + vignette_stops(position);
     if LOCAL_TONE {
         stops += local_stops(rgb, position);
     }
@@ -113,9 +113,12 @@ fn shade(position: vec2f) -> vec4f {
     if LOCAL_BALANCE {
         rgb *= exp2(u.temperature * WARMER_STOPS + u.tint * PINKER_STOPS);
     }
-    let scene = compress_gamut(saturate_colour(u.working_from_camera * rgb * exp2(stops)), 0.85);
-    let display = compress_gamut(u.output_from_working * tone_colour(scene), 0.93);
-    var encoded = encode(saturate(display));
+    let scene = compress_gamut(saturate_colour(scene_light(rgb, stops, position)), 0.85);
+    var display = compress_gamut(u.output_from_working * tone_colour(scene), 0.93);
+    if CAMERA_LOOK {
+        display = as_the_camera(display);
+    }
+    var encoded = encode(saturate(display), u.encoding);
     if WARN_OF_CLIPPING {
         encoded = warn_of_clipping(encoded);
     }

@@ -13,10 +13,16 @@ fn bicubic(at: vec2f) -> vec4f {
     let after = t * t * (0.5 * t - 0.5);
     let middle = 1.0 - before - after;
     let inner = centre + t * (0.5 + t * (2.0 - 1.5 * t)) / middle;
-    let sum = tap(inner) * middle.x * middle.y
-        + (tap(vec2f(centre.x - 1.0, inner.y)) * before.x + tap(vec2f(centre.x + 2.0, inner.y)) * after.x) * middle.y
-        + (tap(vec2f(inner.x, centre.y - 1.0)) * before.y + tap(vec2f(inner.x, centre.y + 2.0)) * after.y) * middle.x;
-    return sum / (middle.x + middle.y - middle.x * middle.y);
+    let own = tap(inner);
+    let left = tap(vec2f(centre.x - 1.0, inner.y));
+    let right = tap(vec2f(centre.x + 2.0, inner.y));
+    let above = tap(vec2f(inner.x, centre.y - 1.0));
+    let below = tap(vec2f(inner.x, centre.y + 2.0));
+    let sum = own * middle.x * middle.y + (left * before.x + right * after.x) * middle.y
+        + (above * before.y + below * after.y) * middle.x;
+    // Beside a lamp, the negative lobe would draw a black line.
+    let darkest = min(own, min(min(left, right), min(above, below)));
+    return max(sum / (middle.x + middle.y - middle.x * middle.y), darkest - 0.1 * abs(darkest) - 0.0005);
 }
 
 fn filtered(at: vec2f) -> vec4f {

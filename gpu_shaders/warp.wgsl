@@ -16,8 +16,8 @@ fn ideal_at(position: vec2f) -> vec2f {
 }
 
 fn distorted(ideal: vec2f) -> vec2f {
-    if DISTORTION {
-        return ideal + on_grid(distortion, ideal).xy;
+    if DISPLACEMENT {
+        return ideal + on_grid(displacement, ideal).xy;
     }
     return ideal;
 }

@@ -11,11 +11,9 @@ from photosite.colorimetry import D50, D65, SRGB, adaptation, kelvin_from_xy, xy
 from photosite.edit.curves import curve_table
 from photosite.edit.turning import mirrored, turned
 from photosite.photo.colour import WORKING_SPACE, CameraProfile
-from photosite.photo.lens import find_lens
 from photosite.photo.tone import automatic_light
 from photosite.photo.warp import View
 from photosite.raw.capture import Calibration, CameraColour
-from photosite.raw.metadata import Metadata
 from photosite.raw.pattern import BAYER, XTRANS
 from photosite.rect import Rect
 from photosite.render.renderer import Renderer
@@ -165,7 +163,7 @@ def test_manual_vignetting_follows_the_crop(develop):
 def test_auto_brings_dark_and_bright_photos_towards_grey(tmp_path, gpu):
     for exposure in (1 / 16, 2.5):
         photo = open_photo(shoot(tmp_path / "a.dng", landscape() * exposure))
-        edit = CLASSICAL.changed(**automatic_light(photo.overview(), 0))
+        edit = CLASSICAL.changed(**automatic_light(photo.overview(photo.lens(CLASSICAL)), 0))
         assert abs(render(gpu, photo, edit).mean() - 118) < abs(render(gpu, photo).mean() - 118) / 2
 
 
@@ -236,7 +234,7 @@ def test_two_illuminants_are_mixed_by_inverse_temperature(tmp_path):
     neutral = (share * warm + (1 - share) * cool) @ xyz_from_xy(white)
     colour = CameraColour((Calibration(2850, warm), Calibration(6500, cool)), neutral)
     profile = open_photo(shoot(tmp_path / "a.dng", described={"colour": colour})).profile
-    assert (profile.as_shot_kelvin, profile.as_shot_tint) == pytest.approx((4000, 0), abs=3)
+    assert profile.as_shot == pytest.approx((4000, 0), abs=3)
 
 
 def test_a_forward_matrix_and_the_cameras_own_calibration_are_used(tmp_path):
@@ -327,15 +325,3 @@ def test_lateral_colour_is_corrected(develop):
         np.ptp(develop(scene, extra_tags=tags, lens_correction=on), axis=2).max() for on in (True, False)
     )
     assert corrected < as_shot / 2.5
-
-
-def test_lensfun_is_matched_by_name_and_only_by_name(tmp_path):
-    description, frame = open_photo(shoot(tmp_path / "a.dng")).description, Rect(0, 0, 4288, 2848)
-    name = "Nikon AF-S DX VR Zoom-Nikkor 18-55mm f/3.5-5.6G"
-    metadata = Metadata("NIKON CORPORATION", "NIKON D5000", name, f_number=4, focal_length_mm=18)
-    lens = find_lens(description, metadata, frame)
-    assert "18-55mm" in lens.name
-    assert 20 < abs(lens.optics.displacement).max() < 200
-    assert lens.optics.vignetting[0, 0, 1] > 1.2
-    assert find_lens(description, replace(metadata, lens="Home-made 23mm"), frame).name == ""
-    assert find_lens(description, replace(metadata, lens=""), frame).name == ""

@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from photosite.edit.controls import Items, OneOf, Place, Slider, Switch, Text, Whole, controls_of
+from photosite.edit.controls import Items, OneOf, Packed, Place, Slider, Switch, Text, Whole, controls_of
 from photosite.edit.edit import Edit, State
 from photosite.edit.masks import Linear, Mask, Radial
+from photosite.edit.packed import pack
 from photosite.errors import PhotositeError
 from photosite.store.sidecar import Sidecar, sidecar_path
 from support import RELEASED, photosite, read_sidecar, shoot, update_sidecar
@@ -52,6 +53,8 @@ def values_of(control):
             return st.sampled_from(control.options)
         case Place():
             return st.tuples(st.floats(-2, 2), st.floats(-2, 2))
+        case Packed():
+            return st.binary().map(pack)
         case Text():
             return st.text(st.characters(categories=["L", "N", "P", "S", "Zs"]))
         case Items():
@@ -67,7 +70,7 @@ def records(kind, **given):
 
 names = st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1)
 crops = points(2).filter(lambda corners: corners[0][1] < corners[1][1])
-states = records(State, model=names, crop=crops, curve=points(5))
+states = records(State, model=names, profile=names, crop=crops, curve=points(5))
 
 
 @pytest.fixture

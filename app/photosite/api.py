@@ -16,7 +16,7 @@ from photosite.edit.edit import Edit
 from photosite.edit.paths import from_plain, to_plain
 from photosite.errors import PhotositeError, explain
 from photosite.export.exporter import Exporter
-from photosite.export.order import Order
+from photosite.export.order import Order, completed
 from photosite.export.parts import PartRenderer
 from photosite.export.settings import SPACES, ExportSettings
 from photosite.photo.photo import Photo
@@ -66,7 +66,7 @@ def _exporter(settings: ExportSettings) -> Exporter:
 def _open(raw: Path, adjustments: dict[str, Any], masks: Sequence[str]) -> tuple[Photo, Edit]:
     for name in adjustments.keys() - CONTROLS.keys():
         raise TypeError(f"{name} is not an adjustment; there are {', '.join(CONTROLS)}")
-    values = from_plain(Edit, to_plain(Edit, adjustments))
+    values = completed(from_plain(Edit, to_plain(Edit, adjustments)))
     try:
         drawn = [DrawnMask.parse(text) for text in ([masks] if isinstance(masks, str) else masks)]
     except ValueError as error:

@@ -21,6 +21,7 @@ COMMANDS = {
     "export": "develop raws to JPEG, TIFF or DNG, with no display",
     "info": "show what a raw holds, and its noise",
     "calibrate": "measure a camera's noise at each ISO",
+    "lenses": "show or update the database of lens profiles",
     "cache": "show or clear the cache",
     "devices": "show what runs the network and the shaders",
 }

@@ -39,6 +39,10 @@ class RgbSpace:
     def xyz_d50_from_rgb(self) -> np.ndarray:
         return adaptation(self.white, D50) @ self.xyz_from_rgb
 
+    def encoded(self, linear: np.ndarray) -> np.ndarray:
+        gamma, offset, slope, toe = self.curve
+        return np.where(linear < toe, slope * linear, (1 + offset) * linear.clip(toe) ** (1 / gamma) - offset)
+
 
 SRGB = RgbSpace("sRGB", ((0.64, 0.33), (0.30, 0.60), (0.15, 0.06)), D65)
 REC2020 = RgbSpace("Rec. 2020", ((0.708, 0.292), (0.170, 0.797), (0.131, 0.046)), D65)

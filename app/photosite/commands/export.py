@@ -8,11 +8,11 @@ from typing import Any
 
 from photosite.commands.notices import print_notice
 from photosite.edit.adjustments import CONTROLS
-from photosite.edit.controls import Number, Switch
+from photosite.edit.controls import Number, OneOf, Packed, Switch
 from photosite.edit.drawn_masks import DrawnMask
 from photosite.errors import PhotositeError
 from photosite.export.batch import Batch, Outcome
-from photosite.export.order import Order
+from photosite.export.order import Order, completed
 from photosite.export.settings import NAME_FIELDS, SPACES, SUFFIXES, ExportSettings, check_template
 from photosite.raw.files import expand
 from photosite.raw.isolation import Decoder
@@ -52,11 +52,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="add to some adjustments in a part of the picture; it may be repeated",
     )
     for name, control in CONTROLS.items():
+        if isinstance(control, Packed):
+            continue
         settings: dict[str, Any] = {"type": _argument_type(control.parse, "expected ")}
         if isinstance(control, Switch):
             settings = {"action": argparse.BooleanOptionalAction}
         elif isinstance(control, Number):
             settings["metavar"] = f"{control.low:g}..{control.high:g}"
+        elif isinstance(control, OneOf):
+            settings["metavar"] = "|".join(control.options)
         flag = "--" + name.replace("_", "-")
         group.add_argument(flag, default=argparse.SUPPRESS, help=control.tip.replace("%", "%%"), **settings)
 
@@ -79,7 +83,7 @@ def run(options: argparse.Namespace) -> int:
     settings = ExportSettings(
         **{field.name: given[field.name] for field in fields(ExportSettings) if field.name in given}
     )
-    overrides = {name: given[name] for name in CONTROLS if name in given}
+    overrides = completed({name: given[name] for name in CONTROLS if name in given})
     with contextlib.closing(Decoder()) as decoder:
         journal, preferences = Journal.if_present(print_notice), Preferences.load(print_notice)
         cache = Cache.of(preferences) if options.cache else None

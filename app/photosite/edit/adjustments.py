@@ -6,12 +6,14 @@ uniform, place in Copy Settings and, if it is local, its slider in every mask al
 
 from dataclasses import dataclass
 
-from photosite.edit.controls import Choice, Corners, Point, Points, Slider, Switch, Whole, controls_of
+from photosite.edit.controls import Choice, Corners, OneOf, Packed, Point, Points, Slider, Switch, Whole, controls_of
 from photosite.edit.controls import declare as _
 
-LEARNED, LENS, BALANCE, LIGHT, COLOUR, DETAIL, CROP = GROUPS = (
-    "Learned Demosaic", "Lens", "White Balance", "Light", "Colour", "Detail", "Crop",
+LEARNED, PROFILE, LENS, BALANCE, LIGHT, COLOUR, DETAIL, CROP = GROUPS = (
+    "Learned Demosaic", "Profile", "Lens", "White Balance", "Light", "Colour", "Detail", "Crop",
 )  # fmt: skip
+STANDARD, CAMERA = "standard", "camera"
+FRAMINGS = ("camera", "whole", "recorded")
 DIAGONAL = ((0.0, 0.0), (1.0, 1.0))
 
 
@@ -23,14 +25,28 @@ class Adjustments:
     noise_level: float = _(100, Slider(LEARNED, "Noise level", "Scales the noise that the network expects", 25, 300))
     repair: bool = _(True, Switch(LEARNED, "Repair the sensor's faults", "Hot pixels, stripes and blotches"))
 
+    profile: str = _(
+        STANDARD, Choice(PROFILE, "Profile", "standard, camera to match its JPEG, or a DCP file", in_panel=False)
+    )
+    look: str = _("", Packed(PROFILE, "Look", "The Camera profile of the photo that it was pasted from"))
+
     lens_correction: bool = _(True, Switch(LENS, "Correct the lens", "Undo distortion, fall-off and lateral colour"))
+    lens_profile: str = _("", Packed(LENS, "Lens profile", "One that another machine may lack"))
+    lens_distortion: float = _(
+        100, Slider(LENS, "Straightness", "How much of the profile's distortion to undo", 0, 200)
+    )
+    lens_fall_off: float = _(100, Slider(LENS, "Evenness", "How much of the profile's fall-off to undo", 0, 200))
+    lateral_colour: bool = _(
+        False, Switch(LENS, "Remove colour fringes", "Measured in the picture, if no profile has it")
+    )
+    distortion: float = _(0, Slider(LENS, "Distortion", "To the right undoes barrel, and to the left pincushion"))
     vignetting: float = _(0, Slider(LENS, "Vignetting", "Darkens or brightens the corners"))
 
     # None is as shot.
     temperature: float | None = _(
-        None, Slider(BALANCE, "Temperature", "Of the light", 2000, 25000, 10, "K", True, local=True)
+        None, Slider(BALANCE, "Temperature", "Of the light", 1200, 100_000, 10, "K", True, local=True)
     )
-    tint: float | None = _(None, Slider(BALANCE, "Tint", "From green to magenta", -150, 150, local=True))
+    tint: float | None = _(None, Slider(BALANCE, "Tint", "From green to magenta", -300, 300, local=True))
 
     exposure_ev: float = _(0, Slider(LIGHT, "Exposure", "In stops", -5, 5, 0.01, "EV", local=True))
     contrast: float = _(0, Slider(LIGHT, "Contrast", "About middle grey", local=True))
@@ -52,6 +68,9 @@ class Adjustments:
         0, Slider(DETAIL, "Colour noise", "Smooths blotches, without the network", 0, 100, local=True)
     )
 
+    framing: str = _(
+        "camera", OneOf(CROP, "Frame", "The aspect ratio chosen in the camera, or the whole sensor", FRAMINGS)
+    )
     crop: tuple[Point, ...] = _(
         DIAGONAL, Corners(CROP, "Crop", "Two corners, as shares of the straightened picture", in_panel=False)
     )

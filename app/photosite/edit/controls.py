@@ -40,6 +40,14 @@ class Text(Control):
 
 
 @dataclass(frozen=True)
+class Packed(Control):
+    """Data that Photosite makes for itself, as packed.py writes it. It has neither a widget nor an option."""
+
+    _: KW_ONLY
+    in_panel: bool = False
+
+
+@dataclass(frozen=True)
 class Choice(Control):
     """One of a list that depends on the photo or on what is installed."""
 

@@ -3,7 +3,6 @@
 import logging
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -15,10 +14,8 @@ from photosite.export.parts import OnProgress, PartRenderer
 from photosite.export.settings import ExportSettings
 from photosite.photo.photo import Photo
 from photosite.photo.warp import View, Warp
-from photosite.raw.capture import Description
 from photosite.raw.exif import with_exif
-from photosite.raw.metadata import ExportRecord, Metadata
-from photosite.raw.mosaic import Mosaic
+from photosite.raw.metadata import ExportRecord
 from photosite.render.devices import open_gpu
 from photosite.render.gpu import DeviceError
 from photosite.render.stages.stage import Output
@@ -87,11 +84,9 @@ class Exporter:
 
     def _dng_preview(self, photo: Photo, counts: np.ndarray) -> np.ndarray:
         """It lies as the sensor does, and its reader turns it."""
-        crop = photo.description.crop
+        crop = photo.description.chosen or photo.description.crop
         step = max(1, max(crop[2:]) // (2 * DNG_PREVIEW_SIDE))
-        mosaic = Mosaic(counts[crop.slices][::step, ::step] / np.float32(writers.DNG_WHITE), None)
-        description = Description(mosaic.frame, 1, photo.description.colour)
-        small = replace(photo, mosaic=mosaic, description=description, metadata=Metadata())
+        small = photo.with_pixels(counts[crop.slices][::step, ::step] / np.float32(writers.DNG_WHITE))
         view = View.whole(small.warp(Edit()), DNG_PREVIEW_SIDE)
         return self._renderer.pixels(small, Edit(), view, Output(), "uint8", lambda _: None)
 

@@ -7,17 +7,26 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from photosite.edit.adjustments import CAMERA, STANDARD
 from photosite.edit.drawn_masks import DrawnMask
 from photosite.edit.edit import Edit, State
-from photosite.edit.paths import to_plain, with_values
+from photosite.edit.paths import Values, to_plain, with_values
 from photosite.errors import UnreachableError
 from photosite.store.document import Document
 from photosite.store.fingerprint import fingerprint
 from photosite.store.journal import PhotoKey
+from photosite.store.profile_files import with_hash
 
 if TYPE_CHECKING:
     from photosite.photo.photo import Photo
     from photosite.raw.capture import Decoded
+
+
+def completed(overrides: Values) -> Values:
+    """A profile that is named replaces a pasted look too, and a file counts by its content."""
+    if (profile := overrides.get("profile")) is None:
+        return overrides
+    return {"look": "", **overrides, "profile": profile if profile in (STANDARD, CAMERA) else with_hash(profile)}
 
 
 @dataclass(frozen=True)

@@ -87,5 +87,9 @@ def dng_counts(photo: Photo, camera_rgb: np.ndarray, rect: Rect) -> np.ndarray:
 def linear_dng(photo: Photo, counts: np.ndarray, preview: np.ndarray) -> bytes:
     original = photo.description
     colour = replace(original.colour, calibrations=photo.profile.calibrations, neutral=photo.profile.as_shot_neutral)
-    description = Description(original.crop, original.orientation, colour)
+    # Its pixels are not corrected for the lens, so the file's own corrections go with them.
+    chosen = original.chosen or (original.whole and original.crop)
+    description = Description(
+        original.whole or original.crop, original.orientation, colour, lens_opcodes=original.lens_opcodes, chosen=chosen
+    )
     return dng_writer.encode(counts, None, (0, DNG_WHITE), description, photo.metadata, preview=preview)

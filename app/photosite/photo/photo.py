@@ -1,22 +1,24 @@
 """An opened raw: its repaired mosaic, its noise, its colour and its lens."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from photosite.colorimetry import kelvin_from_xy
-from photosite.edit.adjustments import CONTROLS
-from photosite.edit.controls import Number
+from photosite.edit.adjustments import CAMERA, STANDARD
 from photosite.edit.edit import Edit
+from photosite.errors import PhotositeError
 from photosite.learned.manifest import models_for, models_notice
 from photosite.noise.model import NoiseModel
 from photosite.noise.sources import find_noise
 from photosite.photo.colour import CameraProfile
 from photosite.photo.grids import on_grid, resample_grid
-from photosite.photo.lens import Lens, find_lens
+from photosite.photo.lens import Lens
+from photosite.photo.photo_lenses import PhotoLenses
 from photosite.photo.warp import Warp
+from photosite.photo.white_balance import likely_neutral
 from photosite.raw.capture import Decoded, Description
 from photosite.raw.levels import normalise
 from photosite.raw.metadata import Metadata
@@ -24,6 +26,7 @@ from photosite.raw.mosaic import Mosaic
 from photosite.raw.pattern import name_of
 from photosite.raw.repair import steps
 from photosite.rect import Rect
+from photosite.store.profile_files import read_profile, split_reference
 
 OVERVIEW_SIDE = 400
 
@@ -39,12 +42,17 @@ class Photo:
     repaired: int | None
     """How many photosites were replaced; None if repair was off."""
     notices: tuple[str, ...]
+    _dcp_profiles: dict[str, CameraProfile] = field(default_factory=dict, init=False)
 
     @staticmethod
     def of(path: Path, decoded: Decoded, *, repair: bool = True) -> "Photo":
         description = decoded.capture.description
-        mosaic, masked_variance = normalise(decoded.capture)
+        mosaic, masked_variance, gain = normalise(decoded.capture)
+        # A frame with blown highlights, by which a lower white is found, must be no brighter than the next.
+        baseline_ev = description.colour.baseline_exposure_ev - math.log2(gain)
+        description = replace(description, colour=replace(description.colour, baseline_exposure_ev=baseline_ev))
         noise, notices = find_noise(mosaic, decoded.metadata, description.noise_profile, masked_variance)
+        notices += description.notices
         balance = CameraProfile(description.colour).balance
         repaired = steps.repair(mosaic, noise.gain, noise.read_variance, balance) if repair else None
         if not description.colour.calibrations and mosaic.samples.shape[2:] != (1,):
@@ -57,9 +65,32 @@ class Photo:
     def profile(self) -> CameraProfile:
         return CameraProfile(self.description.colour)
 
+    def profile_named(self, name: str) -> CameraProfile:
+        """`name` is an edit's `profile`."""
+        if name in (STANDARD, CAMERA):
+            return self.profile
+        if name not in self._dcp_profiles:
+            data = read_profile(name)
+            from photosite.raw.dng_colour import read_dcp, with_profile
+
+            try:
+                self._dcp_profiles[name] = CameraProfile(with_profile(self.description.colour, read_dcp(data)))
+            except PhotositeError as error:
+                raise PhotositeError(f"the profile {split_reference(name)[0]} cannot be used: {error}") from error
+        return self._dcp_profiles[name]
+
     @cached_property
-    def lens(self) -> Lens:
-        return find_lens(self.description, self.metadata, self.mosaic.frame)
+    def lenses(self) -> PhotoLenses:
+        return PhotoLenses(self.description, self.metadata, self.mosaic)
+
+    def lens(self, edit: Edit) -> Lens:
+        return self.lenses.for_edit(edit)
+
+    def with_pixels(self, camera_rgb: np.ndarray) -> "Photo":
+        """A linear photo with this one's colour, and no lens."""
+        mosaic = Mosaic(camera_rgb.astype(np.float32), None)
+        description = Description(mosaic.frame, 1, self.description.colour)
+        return replace(self, mosaic=mosaic, description=description, metadata=Metadata())
 
     @property
     def why_not_learned(self) -> str:
@@ -84,17 +115,10 @@ class Photo:
         sites = np.pad(sites, ((0, len(sites) % 2), (0, sites.shape[1] % 2), (0, 0)), "edge")
         return (sites[::2, ::2] + sites[1::2, ::2] + sites[::2, 1::2] + sites[1::2, 1::2]) * (self.profile.balance / 4)
 
-    def overview(self, correct_lens: bool = True) -> np.ndarray:
+    def overview(self, lens: Lens) -> np.ndarray:
         """The whole sensor, small, balanced and evenly lit."""
-        rgb, shading = self._small, self.shading(correct_lens)
-        return rgb if shading is None else rgb * resample_grid(shading, *rgb.shape[:2])
-
-    def shading(self, correct_lens: bool) -> np.ndarray | None:
-        flat_field = self.description.optics.flat_field
-        vignetting = self.lens.optics.vignetting if correct_lens else None
-        if flat_field is None or vignetting is None:
-            return vignetting if flat_field is None else flat_field
-        return flat_field * resample_grid(vignetting, *flat_field.shape[:2])
+        rgb = self._small
+        return rgb if lens.shading is None else rgb * resample_grid(lens.shading, *rgb.shape[:2])
 
     def grey_balance(self, edit: Edit, region: Rect) -> dict[str, float] | None:
         """The temperature and tint that make a region of the picture grey; None if it is too dark or blown."""
@@ -104,13 +128,20 @@ class Photo:
         usable = rgb[rgb.max(1) < 0.98]
         if len(usable) < len(rgb) / 2 or usable.mean(0).min() < 1e-4:
             return None
-        neutral, shading = usable.mean(0), self.shading(correct_lens=False)
+        neutral, shading = usable.mean(0), self.lens(edit).shading
         if shading is not None:
             neutral *= on_grid(shading, np.add([area[:2]], np.divide(area[2:], 2)) / self.mosaic.frame[2:])[0]
-        kelvin, tint = kelvin_from_xy(self.profile.white_of(neutral))
-        kelvins, tints = CONTROLS["temperature"], CONTROLS["tint"]
-        assert isinstance(kelvins, Number) and isinstance(tints, Number)
-        return {"temperature": round(kelvins.clamp(kelvin), -1), "tint": round(tints.clamp(tint))}
+        return self._balance_for(edit, neutral)
+
+    def automatic_balance(self, edit: Edit) -> dict[str, float] | None:
+        neutral = likely_neutral(self.overview(self.lens(edit.changed(lens_correction=False))) / self.profile.balance)
+        return None if neutral is None else self._balance_for(edit, neutral)
 
     def warp(self, edit: Edit) -> Warp:
-        return Warp.of(self.mosaic.frame, self.description.crop, self.description.orientation, edit, self.lens)
+        description = self.description
+        crop = {"camera": description.chosen, "whole": description.whole}.get(edit.framing) or description.crop
+        return Warp.of(self.mosaic.frame, crop, description.orientation, edit, self.lens(edit))
+
+    def _balance_for(self, edit: Edit, neutral: np.ndarray) -> dict[str, float]:
+        kelvin, tint = self.profile_named(edit.profile).setting_for(neutral)
+        return {"temperature": round(kelvin, -1), "tint": round(tint)}

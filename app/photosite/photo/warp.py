@@ -74,7 +74,7 @@ class Warp:
         (left, top), (right, bottom) = ((round(x * width), round(y * height)) for x, y in edit.crop)
         left, top = min(left, width - 1), min(top, height - 1)
         matrix = matrix @ tilt @ translation(left - width / 2, top - height / 2)
-        moving = lens if lens and edit.lens_correction and lens.optics.displacement is not None else None
+        moving = lens if lens and lens.optics.displacement is not None else None
         return Warp(max(1, right - left), max(1, bottom - top), tuple(map(tuple, matrix.tolist())), sensor, moving)
 
     @staticmethod

@@ -14,6 +14,7 @@ from photosite.preview.messages import NetworkSettings
 from photosite.raw.isolation import Decoder
 from photosite.store.fingerprint import fingerprint
 from photosite.store.journal import PhotoKey
+from photosite.store.lens_choices import lens_choices
 
 if TYPE_CHECKING:
     from photosite.photo.photo import Photo
@@ -82,14 +83,17 @@ class Loader:
         found = fingerprint(path)
         if photo_key.fingerprint not in ("", found):
             raise UnreachableError("another file has taken its place")
-        key = (path, found, path.stat().st_mtime_ns, edit.repair, tables_version())
+        from photosite.photo import lens_database
+
+        knowledge = tables_version(), lens_database.version(), tuple(lens_choices().items())
+        key = (path, found, path.stat().st_mtime_ns, edit.repair, knowledge)
         photo = self._recent.pop(key, None)
         if photo is None:
             decoded = self._decoder.decode(path)
             from photosite.photo.photo import Photo
 
             photo = Photo.of(path, decoded, repair=edit.repair)
-            _ = photo.lens, photo.profile  # here, rather than on the window's thread
+            _ = photo.lens(edit), photo.profile.as_shot  # here, rather than on the window's thread
         self._recent[key] = photo
         while len(self._recent) > 1 and (
             len(self._recent) > KEPT_PHOTOS

@@ -44,6 +44,8 @@ class Frame:
     after: np.ndarray | None
     learned: bool = False
     """Whether the network's result fills the view."""
+    look: str = ""
+    """The Camera profile as it was fitted to this photo, if it has been."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from photosite.edit.adjustments import CROP
+from photosite.edit.adjustments import CROP, LENS
 from photosite.edit.edit import Edit
 from photosite.photo.photo import Photo
 from photosite.photo.warp import View
@@ -117,7 +117,7 @@ class PhotoPreview:
         self._drawn, self._drawn_progress = request, self._network.progress
         self._due.pop("frame", None)
 
-        untouched = Edit(learned=False, lens_correction=edit.lens_correction, **edit.of_groups({CROP}))
+        untouched = Edit(learned=False, **edit.of_groups({CROP, LENS})).changed(vignetting=0)
         before = _pixels(self._before, untouched, view, output) if request.before else None
         after = _pixels(self._draft if drafting else self._after, edit, view, output) if request.after else None
         self._drawn_at, self._drawn_learned = time.monotonic(), self._is_learned(request)
@@ -128,7 +128,7 @@ class PhotoPreview:
                 self._due["miniature"] = self._drawn_at + MINIATURE_REDRAW_S
         elif same_view:
             self._frame_s = self._drawn_at - start
-        self._listener.frame_ready(Frame(request, view, before, after, self._drawn_learned))
+        self._listener.frame_ready(Frame(request, view, before, after, self._drawn_learned, self._sources.fitted_look))
         self._listener.progressed(self._drawn_progress)
 
     def _is_learned(self, request: Request) -> bool:

@@ -1,6 +1,7 @@
 """What a decoder reads from a file."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,34 @@ SHORTEST_SIDE = 8
 MOST_BAD_SHARE = 0.05
 
 
+class Opcode(NamedTuple):
+    """One of a DNG's."""
+
+    kind: int
+    parameters: bytes
+
+
+@dataclass(frozen=True)
+class HsvTable:
+    entries: np.ndarray
+    """Values × hues × saturations × (hue shift in degrees, saturation scale, value scale), for linear ProPhoto RGB."""
+    encoded: bool
+    """Whether the values are in sRGB's encoding."""
+
+
+@dataclass(frozen=True)
+class GainTable:
+    """A phone's local tone mapping. Places are (x, y), in shares of the active area."""
+
+    gains: np.ndarray
+    """Rows × columns × levels."""
+    origin: tuple[float, float]
+    spacing: tuple[float, float]
+    weights: tuple[float, ...]
+    """Of red, green, blue, the least and the greatest of them, in the level."""
+    gamma: float
+
+
 @dataclass(frozen=True)
 class Calibration:
     """How the camera sees colour under one light. The names follow the DNG specification."""
@@ -23,6 +52,8 @@ class Calibration:
     forward_matrix: np.ndarray | None = None
     individual_from_reference: np.ndarray = field(default_factory=lambda: np.eye(3))
     """AnalogBalance × CameraCalibration."""
+    hue_sat_map: HsvTable | None = None
+    tint: float = 0
 
 
 @dataclass(frozen=True)
@@ -33,6 +64,12 @@ class CameraColour:
     white_xy: tuple[float, float] | None = None
     """The same, from files that give the light's chromaticity instead."""
     baseline_exposure_ev: float = 0
+    exposure_offset_ev: float = 0
+    """This and what follows belong to the profile, as the calibrations do."""
+    look: HsvTable | None = None
+    tone_curve: np.ndarray | None = None
+    """Rows of (scene, display), both linear."""
+    gain_table: GainTable | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +93,13 @@ class Description:
     colour: CameraColour
     optics: Optics = Optics()
     noise_profile: tuple[float, float] | None = None
+    lens_opcodes: tuple[Opcode, ...] = ()
+    """What the vignetting and the displacement of `optics` were made from."""
+    chosen: Rect | None = None
+    """The aspect ratio that was chosen in the camera, if `crop` is not that."""
+    whole: Rect | None = None
+    """All that the sensor saw, if `crop` is not that."""
+    notices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -72,6 +116,10 @@ class Capture:
     """Covered columns left of the active area, in phase with it."""
     bad_sites: np.ndarray | None = None
     """The photosites that the file declares defective, as indices into the flattened `counts`."""
+    stated_white: float = 0
+    """The white level that a maker's file gives, which may be truer than `white`."""
+    shot: Metadata = field(default_factory=Metadata)
+    """What the decoder knows of the shooting data."""
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,20 @@
 """Reads a raw file with the decoder that suits it."""
 
 import hashlib
-import logging
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from photosite.errors import PhotositeError
-from photosite.raw import dng, libraw
+from photosite.raw import dng, libraw, makers
 from photosite.raw.capture import Capture, Decoded
-from photosite.raw.exif import read_metadata, stated_end
+from photosite.raw.exif import read_metadata
+from photosite.raw.exif_tags import ExifTags
 
 LARGEST_FILE_BYTES = 3 * 2**30
 OTHER_FORMATS = {b"\xff\xd8\xff": "JPEG", b"\x89PNG": "PNG", b"%PDF": "PDF", b"PK\3\4": "ZIP archive"}
 
 # Its warnings about odd tags mean nothing to a photographer, and what matters is raised.
-logging.getLogger("tifffile").disabled = True
 
 
 def decode(path: Path) -> Decoded:
@@ -29,12 +29,14 @@ def decode(path: Path) -> Decoded:
             raise PhotositeError(f"it is a {name}, not a raw file")
     with ThreadPoolExecutor(1) as pool:
         digest = pool.submit(hashlib.sha256, data)
-        return Decoded(_capture(data), read_metadata(data), digest.result().hexdigest())
+        tags = ExifTags(data)
+        metadata = read_metadata(tags)
+        capture = _read_dng(data) if dng.is_dng(data) else makers.read(data, tags, metadata)
+        missing = {name: value for name, value in vars(capture.shot).items() if not getattr(metadata, name)}
+        return Decoded(capture, replace(metadata, **missing), digest.result().hexdigest())
 
 
-def _capture(data: bytes) -> Capture:
-    if not dng.is_dng(data):
-        return libraw.read(data, stated_end(data))
+def _read_dng(data: bytes) -> Capture:
     try:
         return dng.read(data)
     except (PhotositeError, MemoryError):

@@ -10,60 +10,22 @@ from photosite import cores
 from photosite.errors import PhotositeError
 from photosite.raw import opcodes
 from photosite.raw.capture import (
-    Calibration,
-    CameraColour,
     Capture,
     Description,
     check_size,
     marked_sites,
     masked_columns,
 )
+from photosite.raw.dng_colour import read_colour
+from photosite.raw.dng_tags import Tags
 from photosite.raw.pattern import repeated
 from photosite.rect import Rect
 
 DNG_VERSION, COLUMN_INTERLEAVE_FACTOR = 50706, 52547
 RAW_KINDS = (tifffile.PHOTOMETRIC.CFA, tifffile.PHOTOMETRIC.LINEAR_RAW)
-RATIONALS = (tifffile.DATATYPE.RATIONAL, tifffile.DATATYPE.SRATIONAL)
 # Noise keeps a photograph from compressing much further than 50 to 1. A small test chart may.
 MOST_SAMPLES_PER_BYTE, ANY_RATIO_SAMPLES = 1000, 25_000_000
-# EXIF's LightSource codes.
-KELVIN_FROM_ILLUMINANT = {
-    1: 5500, 2: 4150, 3: 2850, 4: 5500, 9: 5500, 10: 6500, 11: 7500, 12: 6400, 13: 5050, 14: 4150, 15: 3525,
-    16: 2925, 17: 2850, 18: 5500, 19: 6500, 20: 5500, 21: 6500, 22: 7500, 23: 5000, 24: 3200,
-}  # fmt: skip
-
-
-class Tags:
-    """The raw image's tags and then the file's, as arrays of numbers."""
-
-    def __init__(self, *pages: tifffile.TiffPage) -> None:
-        self._pages = pages
-
-    def _find(self, name: str | int) -> tifffile.TiffTag | None:
-        return next((page.tags[name] for page in self._pages if name in page.tags), None)
-
-    def blob(self, name: str) -> bytes:
-        tag = self._find(name)
-        return bytes(tag.value) if tag else b""
-
-    def numbers(self, name: str | int, *default: float) -> np.ndarray:
-        tag = self._find(name)
-        if tag is None:
-            return np.array(default, float)
-        # From the file itself, as tifffile returns only half of a long array of rationals.
-        file, rational = tag.parent.filehandle, tag.dtype in RATIONALS
-        file.seek(tag.valueoffset)
-        values = file.read_array(tag.parent.tiff.byteorder + tag.dataformat[-1], tag.count * (1 + rational)).astype(
-            float
-        )
-        return values[::2] / np.where(values[1::2], values[1::2], np.inf) if rational else values
-
-    def integers(self, name: str | int, *default: int) -> list[int]:
-        return [round(value) for value in self.numbers(name, *default)]
-
-    def matrix(self, name: str) -> np.ndarray | None:
-        values = self.numbers(name)
-        return values.reshape(3, 3) if values.size == 9 and np.linalg.matrix_rank(values.reshape(3, 3)) == 3 else None
+VC_5 = 9
 
 
 def is_dng(data: bytes) -> bool:
@@ -85,6 +47,10 @@ def read(data: bytes) -> Capture:
         page = next((page for page in pages if page.subfiletype == 0 and page.photometric in RAW_KINDS), None)
         if page is None:
             raise PhotositeError("it is a DNG whose raw image is missing or cut off")
+        if page.compression == VC_5:
+            raise PhotositeError(
+                "it is a GoPro GPR file, whose compression Photosite cannot read. Convert it to DNG first"
+            )
         check_size(page.imagewidth, page.imagelength)
         if page.samplesperpixel not in (1, 3):
             raise PhotositeError(f"it has {page.samplesperpixel} samples a pixel, and Photosite reads one or three")
@@ -133,12 +99,15 @@ def _capture(page: tifffile.TiffPage, tags: Tags) -> Capture:
     whole = Rect(0, 0, active.width, active.height)
     crop = Rect(*tags.integers("DefaultCropOrigin", 0, 0), *tags.integers("DefaultCropSize", *whole[2:]))
     orientation = tags.integers("Orientation", 1)[0]
+    crop, rgb_opcodes = crop & whole or whole, opcodes.parse(tags.blob("OpcodeList3"))
     description = Description(
-        crop & whole or whole,
+        crop,
         orientation if 1 <= orientation <= 8 else 1,
-        _colour(tags),
-        opcodes.optics(linear_opcodes, opcodes.parse(tags.blob("OpcodeList3")), whole, pattern),
+        read_colour(tags),
+        opcodes.optics(linear_opcodes, rgb_opcodes, whole, pattern),
         _noise_profile(tags),
+        tuple(opcode for opcode in (*linear_opcodes, *rgb_opcodes) if opcode.kind in opcodes.LENS_KINDS),
+        chosen=_user_crop(tags, crop),
     )
     if pattern is None:
         return Capture(counts, None, black, float(white[0]), description)
@@ -187,22 +156,13 @@ def _black(tags: Tags, shape: tuple[int, ...]) -> np.ndarray:
     return black
 
 
-def _colour(tags: Tags) -> CameraColour:
-    analog_balance = np.diag(np.resize(tags.numbers("AnalogBalance", 1), 3))
-    calibrations = []
-    for index in (1, 2):
-        colour_matrix, individual = tags.matrix(f"ColorMatrix{index}"), tags.matrix(f"CameraCalibration{index}")
-        if colour_matrix is not None:
-            kelvin = KELVIN_FROM_ILLUMINANT.get(tags.integers(f"CalibrationIlluminant{index}", 0)[0], 5000)
-            individual = analog_balance if individual is None else analog_balance @ individual
-            calibrations.append(Calibration(kelvin, colour_matrix, tags.matrix(f"ForwardMatrix{index}"), individual))
-    neutral, white = tags.numbers("AsShotNeutral"), tags.numbers("AsShotWhiteXY")
-    return CameraColour(
-        tuple(sorted(calibrations, key=lambda calibration: calibration.kelvin)),
-        neutral if neutral.size == 3 and (neutral > 0).all() else None,
-        (white[0], white[1]) if white.size == 2 and (white > 0).all() else None,
-        float(tags.numbers("BaselineExposure", 0)[0] + tags.numbers("BaselineExposureOffset", 0)[0]),
-    )
+def _user_crop(tags: Tags, crop: Rect) -> Rect | None:
+    shares = tags.numbers("DefaultUserCrop")
+    if shares.size != 4:
+        return None
+    top, left, bottom, right = np.rint(shares.clip(0, 1) * (crop[3:1:-1] * 2)).astype(int).tolist()
+    chosen = Rect.between(left, top, right, bottom).moved(crop.left, crop.top)
+    return chosen if chosen and chosen != crop else None
 
 
 def _noise_profile(tags: Tags) -> tuple[float, float] | None:

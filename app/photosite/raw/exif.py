@@ -7,9 +7,9 @@ import exiv2
 import numpy as np
 
 from photosite import __version__
+from photosite.raw.exif_tags import ExifTags, numbers_of, text_of
 from photosite.raw.metadata import ExportRecord, Metadata
 
-exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
 RECORD_PREFIX = "photositeExport"
 exiv2.XmpProperties.registerNs("urn:photosite:export:/", RECORD_PREFIX)
 
@@ -28,57 +28,31 @@ REQUIRED_TAGS = {
     "Exif.Image.ResolutionUnit": "2",
     "Exif.Photo.ExifVersion": "48 50 51 50",
 }
-# The offsets and byte counts of strips and tiles.
-DATA_TAGS = (0x111, 0x117, 0x144, 0x145)
+MILLIMETRES_PER_UNIT = {2: 25.4, 3: 10, 4: 1}
 SRGB, UNCALIBRATED = 1, 65535
 
 
-def read_metadata(data: bytes) -> Metadata:
-    if (image := _opened(data)) is None:
-        return Metadata()  # LibRaw reads formats that exiv2 does not.
-    tags = image.exifData()
-
-    def find(key: str) -> exiv2.Exifdatum | None:
-        return tags[key] if key in tags else None  # noqa: SIM401
-
-    def text(datum: exiv2.Exifdatum | None) -> str:
-        return datum.toString().encode(errors="replace").decode().strip() if datum else ""
-
+def read_metadata(tags: ExifTags) -> Metadata:
     def number(datum: exiv2.Exifdatum | None) -> float:
-        numerator, denominator = datum.toRational(0) if datum and datum.count() else (0, 1)
-        return max(0, numerator / denominator) if denominator else 0
+        return float(f"{max([0, *numbers_of(datum)[:1]]):.6g}")
 
-    lens = exiv2.lensName(tags)
-    lens_model = text(find("Exif.Photo.LensModel"))
-    iso = exiv2.isoSpeed(tags)
-    iso_text = iso.print(tags) if iso else ""  # Makers' notes hold a code; printing decodes it.
+    exif, lens, iso = tags.exif, exiv2.lensName(tags.exif), exiv2.isoSpeed(tags.exif)
+    iso_text = iso.print(exif) if iso else ""  # Makers' notes hold a code; printing decodes it.
     return Metadata(
-        make=text(exiv2.make(tags)),
-        model=text(exiv2.model(tags)),
-        lens=lens_model or (lens.print(tags) if lens else ""),
-        taken=text(exiv2.dateTimeOriginal(tags)),
+        make=text_of(exiv2.make(exif)),
+        model=text_of(exiv2.model(exif)),
+        lens=tags.text("Exif.Photo.LensModel") or (lens.print(exif) if lens else ""),
+        taken=text_of(exiv2.dateTimeOriginal(exif)),
         iso=int(iso_text) if iso_text.isdecimal() else 0,
-        exposure_s=number(exiv2.exposureTime(tags)),
-        f_number=number(exiv2.fNumber(tags)),
-        focal_length_mm=number(exiv2.focalLength(tags)),
-        equivalent_focal_length_mm=number(find("Exif.Photo.FocalLengthIn35mmFilm")),
-        exif=_kept_tags(tags),
+        exposure_s=number(exiv2.exposureTime(exif)),
+        f_number=number(exiv2.fNumber(exif)),
+        # Not by exiv2's own search, which takes the first number of a maker's record for it.
+        focal_length_mm=number(tags.find("Exif.Photo.FocalLength", "Exif.Image.FocalLength")),
+        equivalent_focal_length_mm=number(tags.find("Exif.Photo.FocalLengthIn35mmFilm")),
+        pixels_per_mm=tags.number("Exif.Photo.FocalPlaneXResolution")
+        / MILLIMETRES_PER_UNIT.get(round(tags.number("Exif.Photo.FocalPlaneResolutionUnit")), 25.4),
+        exif=_kept_tags(exif),
     )
-
-
-def stated_end(data: bytes) -> int:
-    """Of the last strip or tile, in a file that is built like a TIFF."""
-    if (image := _opened(data)) is None:
-        return 0
-    last = {
-        datum.key(): datum.toInt64(datum.count() - 1)
-        for datum in image.exifData()
-        if datum.tag() in DATA_TAGS and datum.count()
-    }
-    ends = (
-        offset + last.get(key.replace("Offsets", "ByteCounts"), 0) for key, offset in last.items() if "Offsets" in key
-    )
-    return max(ends, default=0)
 
 
 def _kept_tags(tags: exiv2.ExifData) -> bytes:
@@ -123,24 +97,15 @@ def with_exif(
 
 def export_record(path: Path) -> ExportRecord | None:
     """None unless Photosite was the last program to save the file."""
-    image = _opened(np.memmap(path, mode="r").data) if path.stat().st_size else None
-    if image is None or not image.exifData()["Exif.Image.Software"].toString().startswith("Photosite "):
+    tags = ExifTags(np.memmap(path, mode="r").data if path.stat().st_size else b"")
+    if not tags.text("Exif.Image.Software").startswith("Photosite "):
         return None
-    return ExportRecord(*(image.xmpData()[_record_key(each.name)].toString() for each in fields(ExportRecord)))
+    return ExportRecord(*(tags.xmp[_record_key(each.name)].toString() for each in fields(ExportRecord)))
 
 
 def time_taken(path: Path) -> str:
-    return read_metadata(path.read_bytes()).taken
+    return read_metadata(ExifTags(path.read_bytes())).taken
 
 
 def _record_key(name: str) -> str:
     return f"Xmp.{RECORD_PREFIX}.{name.title()}"
-
-
-def _opened(data: bytes | memoryview) -> exiv2.Image | None:
-    try:
-        image = exiv2.ImageFactory.open(data)
-        image.readMetadata()
-    except exiv2.Exiv2Error:
-        return None
-    return image

@@ -1,5 +1,7 @@
 """Counts become a Mosaic, by levels that are checked against the data."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from photosite import cores
@@ -14,12 +16,19 @@ PROBED_SAMPLES = 1_000_000
 MOST_BLACK_ERROR = 0.005
 PILE_WIDTH = 0.0008
 LOWEST_PILE = 0.5
+SOFT_PILE_WIDTHS = 5
 # Floating-point DNGs keep highlights above the white level; this is as much as float16 leaves room for.
 BRIGHTEST_FLOAT = 1024
 
 
-def normalise(capture: Capture) -> tuple[Mosaic, float | None]:
-    """The mosaic, and the variance of its masked border if it has one."""
+class Normalised(NamedTuple):
+    mosaic: Mosaic
+    masked_variance: float | None
+    gain: float
+    """How much brighter the mosaic is than by the stated white, because the sensor saturates below that."""
+
+
+def normalise(capture: Capture) -> Normalised:
     counts, black = capture.counts, capture.black
     if not capture.white > black.max():
         raise PhotositeError("it is damaged: its white level is not above its black level")
@@ -43,7 +52,8 @@ def normalise(capture: Capture) -> tuple[Mosaic, float | None]:
     mosaic = Mosaic(samples, capture.pattern)
     if capture.bad_sites is not None:
         fill(mosaic, capture.bad_sites)
-    return mosaic, masked_variance and masked_variance * float(scale) ** 2
+    gain = (capture.white - black.max()) / (white - black.max())
+    return Normalised(mosaic, masked_variance and masked_variance * float(scale) ** 2, float(gain))
 
 
 def _add_periods(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -87,11 +97,21 @@ def _white_level(counts: np.ndarray, black: float, stated: float) -> float:
     width = max(1, round(PILE_WIDTH * (stated - black)))
     if not black + LOWEST_PILE * (stated - black) < top < stated - width:
         return stated
-    piled, beneath = tally[top - width : top + width + 1].sum(), tally[max(0, top - 9 * width) : top - width].sum()
-    if piled < max(least_pile, 2 * beneath):
+    # On some sensors the pile is a few counts wide, which is still far less than shot noise would make it.
+    start = top - SOFT_PILE_WIDTHS * width
+    near = tally[start : top + width + 1]
+    middle = start + int(np.convolve(near, np.bartlett(2 * width + 1), "same").argmax())
+    bottom = middle - max(width, top - middle)
+    piled, beneath = tally[bottom : top + width + 1].sum(), tally[max(0, bottom - 8 * width) : bottom].sum()
+    core = tally[middle - width : middle + width + 1].sum()
+    if piled < max(least_pile, 2 * beneath) or core < 0.6 * piled:
         return stated
-    # In a computed picture nothing has noise, and a pile proves nothing.
-    twist = np.diff(rows[:, 12:].astype(int) - rows[:, :-12], axis=0)[rows[1:, 12:] < top - width]
-    if not twist.size or np.median(abs(twist)) < 2:
+    # An even patch of real light is noisier than anything darker. In a computed picture nothing has noise at all.
+    steps, levels = rows[:, 12:].astype(int) - rows[:, :-12], rows[:, 12:]
+    twist = abs(np.diff(steps, axis=0))[levels[1:] < bottom]
+    if not twist.size or np.median(twist) < 2:
         return stated
-    return top - width + int(np.argmax(tally[top - width : top + 1] >= piled / (8 * width)))
+    brightest = (levels < bottom) & (levels >= np.percentile(levels[levels < bottom], 80))
+    if np.percentile(abs(steps[levels >= bottom]), 25) > np.percentile(abs(steps[brightest]), 25) / 2:
+        return stated
+    return bottom + int(np.argmax(tally[bottom : top + 1] >= piled / (8 * width)))

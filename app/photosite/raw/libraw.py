@@ -17,15 +17,14 @@ from photosite.raw.capture import (
     marked_sites,
     masked_columns,
 )
+from photosite.raw.metadata import Metadata
 from photosite.rect import Rect
 
 ORIENTATION_FROM_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
-# Makers expose so as to keep about half a stop of highlights in hand, and only a DNG says how much.
-TYPICAL_BASELINE_EV = 0.5
 D65_KELVIN = 6504
 # These files, which include some of Leica's, have a zero for each bad photosite.
 PANASONIC_SIGNATURE = b"IIU\0"
-WAY_OUT = "If it is from a new camera, or is a Nikon High Efficiency NEF, convert it to DNG first"
+WAY_OUT = "If it is from a new camera, convert it to DNG first"
 CUT_SHORT = "it is cut short, damaged or not a raw file"
 
 
@@ -90,6 +89,14 @@ def _mosaic(raw: rawpy.RawPy) -> Capture:
             crop.moved(-active.left, -active.top) & whole or whole, ORIENTATION_FROM_FLIP[sizes.flip], _colour(raw)
         ),
         masked=masked_columns(raw.raw_image, active),
+        stated_white=min(raw.camera_white_level_per_channel or [0]),
+        shot=Metadata(
+            lens=raw.lens.model,
+            iso=raw.other.iso_speed,
+            exposure_s=raw.other.shutter_speed,
+            f_number=round(raw.other.aperture, 1),
+            focal_length_mm=round(raw.other.focal_length, 1),
+        ),
     )
 
 
@@ -102,7 +109,6 @@ def _colour(raw: rawpy.RawPy) -> CameraColour:
     return CameraColour(
         (Calibration(D65_KELVIN, camera_from_xyz),) if camera_from_xyz.any() else (),
         neutral=1 / balance if (balance > 0).all() else None,
-        baseline_exposure_ev=TYPICAL_BASELINE_EV,
     )
 
 
@@ -118,6 +124,6 @@ def _developed(raw: rawpy.RawPy) -> Capture:
         user_flip=0,
     )
     calibration = Calibration(D65_KELVIN, np.linalg.inv(REC2020.xyz_from_rgb))
-    colour = CameraColour((calibration,), np.ones(3), baseline_exposure_ev=TYPICAL_BASELINE_EV)
+    colour = CameraColour((calibration,), np.ones(3))
     description = Description(Rect(0, 0, pixels.shape[1], pixels.shape[0]), orientation, colour)
     return Capture(pixels, None, np.zeros((1, 1, 1), np.float32), 65535, description)

@@ -15,6 +15,7 @@ class Metadata:
     f_number: float = 0
     focal_length_mm: float = 0
     equivalent_focal_length_mm: float = 0
+    pixels_per_mm: float = 0
     exif: bytes = b""
     """The tags that an export keeps, in an empty JPEG."""
 

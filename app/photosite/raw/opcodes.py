@@ -1,12 +1,13 @@
 """A DNG's opcode lists (specification 1.7, chapter 7)."""
 
 import struct
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from photosite.raw.capture import Optics
+from photosite.raw.capture import Opcode, Optics
 from photosite.raw.pattern import shifted
 from photosite.rect import Rect
 
@@ -24,9 +25,8 @@ class Kind(IntEnum):
     GAIN_MAP = 9
 
 
-class Opcode(NamedTuple):
-    kind: int
-    parameters: bytes
+LENS_KINDS = (Kind.WARP_RECTILINEAR, Kind.FIX_VIGNETTE_RADIAL)
+VERSION_1_3, OPTIONAL = 0x01030000, 1
 
 
 class Area(NamedTuple):
@@ -51,6 +51,29 @@ def parse(blob: bytes) -> list[Opcode]:
         position += 16 + size
         found.append(Opcode(kind, blob[position - size : position]))
     return found
+
+
+def serialise(opcodes: Sequence[Opcode]) -> bytes:
+    parts = (struct.pack(">4I", kind, VERSION_1_3, OPTIONAL, len(data)) + data for kind, data in opcodes)
+    return len(opcodes).to_bytes(4, "big") + b"".join(parts)
+
+
+def radial_warp(frame: Rect, centre: tuple[float, float], radii: np.ndarray, stretch: np.ndarray) -> Opcode:
+    """The nearest that the opcode comes to a stretch for each radius and colour. Lengths are in pixels."""
+    shares, radii = _normalised(frame, centre, radii)
+    terms = np.polynomial.polynomial.polyfit(radii**2, stretch, 3, w=radii)
+    return Opcode(Kind.WARP_RECTILINEAR, struct.pack(">I20d", 3, *np.pad(terms.T, ((0, 0), (0, 2))).flat, *shares))
+
+
+def radial_vignetting(frame: Rect, centre: tuple[float, float], radii: np.ndarray, gain: np.ndarray) -> Opcode:
+    shares, radii = _normalised(frame, centre, radii)
+    terms = np.polynomial.polynomial.polyfit(radii**2, gain - 1, [1, 2, 3])
+    return Opcode(Kind.FIX_VIGNETTE_RADIAL, struct.pack(">7d", *terms[1:], 0, 0, *shares))
+
+
+def _normalised(frame: Rect, centre: tuple[float, float], radii: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    shares = np.divide(centre, frame[2:])
+    return shares, radii / _from_centre(shares, frame)[2]
 
 
 def declared_defects(opcodes: list[Opcode], stored: np.ndarray) -> np.ndarray | None:

@@ -28,6 +28,14 @@ def thumbnail(path: Path) -> np.ndarray:
     return np.asarray(image.convert("RGB"))
 
 
+def camera_picture(path: Path) -> np.ndarray | None:
+    """The picture that the camera or converter made, small, and lying as the sensor does."""
+    if not (found := _from_libraw(path) or (_from_dng(path) if path.suffix.lower() == ".dng" else None)):
+        return None
+    found[0].thumbnail((SIDE, SIDE))
+    return np.asarray(found[0].convert("RGB"))
+
+
 def _from_dng(path: Path) -> tuple[Image.Image, int] | None:
     with tifffile.TiffFile(path) as file:
         page = file.pages.first

@@ -77,22 +77,27 @@ class Gpu:
         self._pipelines: dict[tuple[object, ...], wgpu.GPURenderPipeline] = {}
         self._lock = threading.RLock()
 
-    def texture(self, width: int, height: int, texel: str = "rgba16float") -> Texture:
-        usage = "TEXTURE_BINDING|COPY_SRC|COPY_DST" + "|RENDER_ATTACHMENT" * (texel != "r32float")
+    def texture(self, width: int, height: int, texel: str = "rgba16float", layers: int | None = None) -> Texture:
+        usage = "TEXTURE_BINDING|COPY_SRC|COPY_DST" + "|RENDER_ATTACHMENT" * (texel != "r32float" and not layers)
         with self._lock:
-            return self._device.create_texture(size=(width, height, 1), format=texel, usage=usage)
+            return self._device.create_texture(
+                size=(width, height, layers or 1), dimension="3d" if layers else "2d", format=texel, usage=usage
+            )
 
     def texture_of(self, pixels: np.ndarray) -> Texture:
-        """One channel stays float32; several become float16 RGBA, with ones for those that are missing."""
-        height, width = pixels.shape[:2]
-        texture = self.texture(width, height, "r32float" if pixels.ndim == 2 else "rgba16float")
-        if pixels.ndim == 3 and pixels.shape[2] < 4:
-            pixels = np.concatenate([pixels, np.ones_like(pixels, shape=(*pixels.shape[:2], 4 - pixels.shape[2]))], 2)
+        """Rows × columns stay float32. With an axis of channels they become float16 RGBA, filled up with ones.
+
+        With a further axis in front, the texture has three dimensions.
+        """
+        if pixels.ndim > 2 and (missing := 4 - pixels.shape[-1]):
+            pixels = np.concatenate([pixels, np.ones_like(pixels, shape=(*pixels.shape[:-1], missing))], -1)
+        layers = len(pixels) if pixels.ndim == 4 else None
+        height, width = pixels.shape[1:3] if layers else pixels.shape[:2]
+        texture = self.texture(width, height, "r32float" if pixels.ndim == 2 else "rgba16float", layers)
         pixels = np.ascontiguousarray(pixels, np.float32 if pixels.ndim == 2 else np.float16)
         with self._lock:
-            self._device.queue.write_texture(
-                {"texture": texture}, pixels, {"bytes_per_row": pixels[0].nbytes}, texture.size
-            )
+            layout = {"bytes_per_row": pixels.nbytes // (layers or 1) // height, "rows_per_image": height}
+            self._device.queue.write_texture({"texture": texture}, pixels, layout, texture.size)
             self._device.queue.submit([])  # or the staging copies would pile up
         return texture
 
@@ -167,7 +172,7 @@ class Gpu:
     def _pipeline(
         self, shader: Shader, declarations: str, target: Texture, textures: Mapping[str, Texture]
     ) -> wgpu.GPURenderPipeline:
-        kinds = [_sample_type(texture) for texture in textures.values()]
+        kinds = [(_sample_type(texture), texture.dimension) for texture in textures.values()]
         key = (shader, declarations, target.format, *kinds)
         if key not in self._pipelines:
             kind, result = next(each for ending, each in RESULTS.items() if target.format.endswith(ending))
@@ -177,7 +182,7 @@ class Gpu:
             slots: list[dict[str, Any]] = [
                 {"buffer": {}},
                 {"sampler": {}},
-                *({"texture": {"sample_type": kind}} for kind in kinds),
+                *({"texture": {"sample_type": kind, "view_dimension": dimension}} for kind, dimension in kinds),
             ]
             layout = self._device.create_bind_group_layout(
                 entries=[{"binding": index, "visibility": "FRAGMENT", **slot} for index, slot in enumerate(slots)]
@@ -199,7 +204,10 @@ def _declarations(
 ) -> str:
     members = "".join(MEMBERS[value.shape].format(key) for key, value in uniforms.items())
     bound = [f"<uniform> {'given' if shader.prologue else 'u'}: Uniforms", "bilinear: sampler"]
-    bound += [f"{key}: texture_2d<{'u32' if 'uint' in each.format else 'f32'}>" for key, each in textures.items()]
+    bound += [
+        f"{key}: texture_{each.dimension}<{'u32' if 'uint' in each.format else 'f32'}>"
+        for key, each in textures.items()
+    ]
     return "\n".join(
         [
             f"struct Uniforms {{ {members}}}",

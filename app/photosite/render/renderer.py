@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from photosite.edit.adjustments import CAMERA
 from photosite.edit.edit import Edit
+from photosite.photo.photo import Photo
 from photosite.photo.warp import View
 from photosite.rect import Rect
 from photosite.render.passes import Passes
@@ -27,11 +29,27 @@ class Renderer:
 
     def render(self, edit: Edit, view: View, output: Output, into: np.ndarray) -> None:
         """Fills `into`, which has the region's size, and three or four channels."""
+        edit = self.with_look(edit) if output.space else edit
         plan, area = _plan(edit, view, output)
         work = Work(self.sources, self._passes, edit, view, output, TEXELS[into.dtype.name], area)
         for stage, rect in plan:
             stage.run(work, rect)
         self.sources.gpu.download(work.camera.texture, into)
+
+    def with_look(self, edit: Edit) -> Edit:
+        """The Camera profile matches the photo's own JPEG, unless the edit has brought another photo's look."""
+        if edit.profile != CAMERA or edit.look:
+            return edit
+        if not self.sources.fitted_look:
+            from photosite.render.look_fitting import fit_look
+
+            self.sources.fitted_look = fit_look(self.sources.photo, self._develop_small).packed()
+        return edit.changed(look=self.sources.fitted_look)
+
+    def _develop_small(self, photo: Photo, edit: Edit) -> np.ndarray:
+        pixels = np.empty(photo.mosaic.samples.shape, np.uint16)
+        Renderer(Sources(self.sources.gpu, photo)).render(edit, View.whole(photo.warp(edit)), Output(), pixels)
+        return pixels / 65535
 
 
 def sensor_area(edit: Edit, view: View, output: Output) -> Rect:

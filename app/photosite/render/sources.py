@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from photosite.photo.lens import Lens
 from photosite.photo.photo import Photo
 from photosite.rect import Rect
 from photosite.render.classical import ClassicalPyramid
@@ -21,10 +22,11 @@ class Sources:
         self.learned: Pyramid | None = None
         self.recalled: Pyramid | None = None
         """All of the network's result from level 1 on, which may be there before `learned` is."""
+        self.fitted_look = ""
         self._untouched = untouched
         self._classical: dict[int, ClassicalPyramid] = {}
         self._tables: dict[str, tuple[object, Texture]] = {}
-        self._lens_textures: dict[bool, dict[str, Texture]] = {}
+        self._lens_textures: dict[Lens, dict[str, Texture]] = {}
 
     def classical(self, level: int, needed: Rect) -> Pyramid:
         """A pyramid that has the classical demosaic of `needed` at this level."""
@@ -57,23 +59,24 @@ class Sources:
         """Stands in for a texture that a pass has switched off."""
         return self.gpu.texture(1, 1)
 
+    @cached_property
+    def blank_volume(self) -> Texture:
+        return self.gpu.texture(1, 1, layers=1)
+
     def table(self, name: str, key: object, make: Callable[[], np.ndarray]) -> Texture:
         """A texture that is made again only when `key` changes."""
         if name not in self._tables or self._tables[name][0] != key:
             self._tables[name] = key, self.gpu.texture_of(make())
         return self._tables[name][1]
 
-    def lens_textures(self, correct: bool) -> dict[str, Texture]:
+    def lens_textures(self, lens: Lens) -> dict[str, Texture]:
         """Those of `shading`, `distortion` and `lateral_colour` that apply."""
         if self._untouched:
             return {}
-        if correct not in self._lens_textures:
-            grids = {"shading": self.photo.shading(correct)}
-            displacement = self.photo.lens.optics.displacement if correct else None
-            if displacement is not None:
-                red, green, blue = np.moveaxis(displacement, 2, 0)
-                lateral = np.concatenate([red - green, blue - green], -1)
-                grids |= {"distortion": green, "lateral_colour": lateral if abs(lateral).max() > 0.05 else None}
-            present = {name: grid for name, grid in grids.items() if grid is not None}
-            self._lens_textures[correct] = {name: self.gpu.texture_of(grid) for name, grid in present.items()}
-        return self._lens_textures[correct]
+        if lens not in self._lens_textures:
+            displacement = lens.optics.displacement
+            distortion = None if displacement is None else displacement[:, :, 1]
+            grids = {"shading": lens.shading, "displacement": distortion, "lateral_colour": lens.lateral_colour}
+            textures = {name: self.gpu.texture_of(grid) for name, grid in grids.items() if grid is not None}
+            self._lens_textures = dict([*self._lens_textures.items(), (lens, textures)][-2:])
+        return self._lens_textures[lens]

@@ -50,6 +50,9 @@ class Sidecar:
             raise self._xmp.fault(f"is from a newer Photosite: {error}") from error
         except ValueError as error:
             raise self._xmp.fault(f"is damaged: {error}") from error
+        if version == "1" and "crop" in values:
+            # Its crop was of the frame that the file records, whatever aspect ratio had been chosen in the camera.
+            values["framing"] = "recorded"
         self.state = State(**values, rating=self._rating())
 
     @property

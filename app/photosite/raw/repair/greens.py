@@ -17,7 +17,7 @@ def match_greens(mosaic: Mosaic, means: np.ndarray, gain: float, read_variance: 
     """The imbalance is measured from place to place, since it depends on the light's angle and colour."""
     assert mosaic.pattern is not None
     rows, columns = (side // CELL_BLOCKS for side in means.shape[:2])
-    if not phase_of(BAYER, mosaic.pattern) or not rows * columns:
+    if not phase_of(BAYER, mosaic.pattern) or min(rows, columns) < 3:  # With fewer, one edge fills the median.
         return
     first, second = np.moveaxis(means[: rows * CELL_BLOCKS, : columns * CELL_BLOCKS, mosaic.pattern == 1], 2, 0)
     level = np.maximum((first + second) / 2, 1e-6)

@@ -6,9 +6,9 @@ from photosite.edit.adjustments import BALANCE, COLOUR, DETAIL, DIAGONAL, LENS, 
 from photosite.edit.curves import curve_table
 from photosite.edit.edit import Edit
 from photosite.photo import tone
-from photosite.photo.colour import output_from_working
 from photosite.photo.warp import View
 from photosite.rect import Rect
+from photosite.render.stages.profile import profile_inputs
 from photosite.render.stages.stage import Stage, Work
 
 
@@ -23,14 +23,18 @@ class Develop(Stage):
         edit, sources, photo = work.edit, work.sources, work.sources.photo
         frame, (inputs, values) = work.view.warp.frame(work.view.scale), work.warp_inputs(rect)
         local_tone, curved = edit.uses("highlights") or edit.uses("shadows"), edit.curve != DIAGONAL
-        inputs = {**inputs, "surroundings": sources.blank, "curve": sources.blank}
+        tables, profile_values = profile_inputs(sources, edit, work.output.space)
+        inputs = {**inputs, **tables, "surroundings": sources.blank, "curve": sources.blank}
         if local_tone:
-            lit = edit.lens_correction
-            inputs["surroundings"] = sources.table("surroundings", lit, lambda: tone.surroundings(photo.overview(lit)))
+            lens = photo.lens(edit)
+            inputs["surroundings"] = sources.table(
+                "surroundings", lens, lambda: tone.surroundings(photo.overview(lens))
+            )
         if curved:
             inputs["curve"] = sources.table("curve", edit.curve, lambda: curve_table(edit.curve)[None, :, None])
         values = {
             **values,
+            **profile_values,
             "local_tone": local_tone,
             "local_balance": "temperature" in work.offsets or "tint" in work.offsets,
             "curve": curved,
@@ -41,10 +45,7 @@ class Develop(Stage):
             "radius": math.hypot(frame.width, frame.height) / 2,
             "grey": tone.MIDDLE_GREY,
             "darkest": tone.DARKEST,
-            "baseline_ev": float(photo.description.colour.baseline_exposure_ev),
             "balance": photo.profile.balance,
-            "working_from_camera": photo.profile.working_from_camera(edit.temperature, edit.tint),
-            "output_from_working": output_from_working(work.output.space),
             "encoding": work.output.space.curve,
         }
         groups = (LENS, BALANCE, LIGHT, COLOUR, DETAIL)

@@ -28,7 +28,7 @@ class Resample(Stage):
 
 
 def _resampled(work: Work, rect: Rect, slot: str, pyramid: Pyramid) -> Image:
-    view, grids = work.view, work.sources.lens_textures(work.edit.lens_correction)
+    view, grids = work.view, work.sources.lens_textures(work.sources.photo.lens(work.edit))
     source = pyramid.source(view.level, work.sensor_area)
     if view.scale == 1 and view.warp.shift and not grids:  # The pass would only copy.
         return Image(source.texture, source.rect.moved(*(-side for side in view.warp.shift)), source.version)

@@ -72,11 +72,11 @@ class Work:
     def warp_inputs(self, rect: Rect) -> tuple[Inputs, Values]:
         """What warp.wgsl needs, in a pass over `rect`."""
         warp, scale, sources = self.view.warp, self.view.scale, self.sources
-        return {"distortion": sources.lens_textures(True)["distortion"] if warp.lens else sources.blank}, {
+        return {"displacement": sources.lens_textures(warp.lens)["displacement"] if warp.lens else sources.blank}, {
             "ideal_from_view": warp.matrix @ scaling(1 / scale, 1 / scale) @ translation(rect.left, rect.top),
             "sensor_size": warp.sensor[2:],
             "perspective": bool(warp.matrix[2, :2].any()),
-            "distortion": bool(warp.lens),
+            "displacement": bool(warp.lens),
         }
 
 

@@ -5,13 +5,16 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QWidget
 
-from photosite.edit.adjustments import BALANCE, CROP, GROUPS, LEARNED, LENS, LIGHT
+from photosite.edit.adjustments import BALANCE, CROP, GROUPS, LEARNED, LENS, LIGHT, PROFILE
 from photosite.edit.edit import Edit
+from photosite.errors import PhotositeError
 from photosite.learned.manifest import models_for
 from photosite.noise.model import SOURCE_NAMES
+from photosite.photo.white_balance import PRESETS
 from photosite.preview.messages import Progress
 from photosite.raw.pattern import name_of
 from photosite.ui.develop.histogram import Histogram
+from photosite.ui.develop.profile_choice import ProfileChoice
 from photosite.ui.widgets.actions import Actions
 from photosite.ui.widgets.editors import Form
 from photosite.ui.widgets.layouts import column, holder, row
@@ -28,6 +31,7 @@ ASPECTS = {"Free": None, "Original": ORIGINAL, "1 : 1": 1.0} | {
     for wide in ((3, 2), (4, 3), (5, 4), (16, 9))
     for width, height in (wide, wide[::-1])
 }
+BALANCES = {"As shot": "as_shot", "Auto": "auto_balance"} | {name: name for name in (*PRESETS, "Custom")}
 
 
 class Panel(QWidget):
@@ -41,7 +45,10 @@ class Panel(QWidget):
         self.learned_status, self.lens_status = Label(role="quiet"), Label(role="quiet")
         self.form, self.aspect = Form(self, Edit), ComboBox("Aspect ratio", ASPECTS)
         self.editors = self.form.editors
+        self.profile, self.balance = ProfileChoice(), ComboBox("White balance", BALANCES)
         self.form.changed.connect(self.changed)
+        self.profile.changed.connect(self.changed)
+        self.balance.activated.connect(self._choose_balance)
         self.pick = self._command("Pick grey", "pick", "Click or drag on something neutral (W)")
         self.crop = self._command("Crop", "crop", "Show the crop frame (R)")
         self.pick.setCheckable(True)
@@ -77,10 +84,14 @@ class Panel(QWidget):
         command = self._command
         if group == LEARNED:
             section.body.addWidget(self.learned_status)
+        elif group == PROFILE:
+            section.body.addWidget(self.profile)
         elif group == LENS:
-            section.body.insertWidget(1, self.lens_status)
+            lens = row(self.lens_status, command("Choose…", "choose_lens", "Say which lens it is"))
+            lens.setStretch(0, 1)
+            section.body.insertLayout(1, lens)
         elif group == BALANCE:
-            section.body.insertLayout(0, row(command("As shot", "as_shot", "The camera's white balance"), self.pick))
+            section.body.insertLayout(0, row(self.balance, self.pick))
         elif group == LIGHT:
             auto = command("Auto", "auto", "Set the sliders from the picture (Ctrl+U)")
             section.body.insertLayout(0, row(auto, command("Reset", "reset_light", "Reset the light")))
@@ -90,6 +101,12 @@ class Panel(QWidget):
             section.body.addLayout(row(*turns))
             flip = command("Flip", "flip", "Mirror left and right")
             section.body.addLayout(row(flip, command("Reset crop", "reset_crop", "Show the whole picture again")))
+
+    def _choose_balance(self) -> None:
+        if (name := self.balance.currentData()) in PRESETS:
+            self.changed.emit("White Balance", dict(zip(("temperature", "tint"), PRESETS[name], strict=True)), None)
+        elif name != "Custom":
+            self._actions[name].trigger()
 
     def show_photo(self, photo: "Photo | None") -> None:
         self._photo = photo
@@ -102,25 +119,31 @@ class Panel(QWidget):
         metadata = photo.metadata
         self.shooting_data.setText(f"{metadata.exposure}\n{metadata.camera}")
         self.shooting_data.setToolTip(plain_tip(f"{metadata.camera}\n{metadata.lens}\n{metadata.taken}".strip()))
-        self.lens_status.setText(photo.lens.name or f"No profile for {metadata.lens or 'this lens'}")
-        self.editors["lens_correction"].setEnabled(bool(photo.lens.name))
+        self.editors["framing"].setVisible(bool(photo.description.chosen or photo.description.whole))
         self.editors["model"].box.offer({_model_name(model.id): model.id for model in models_for(photo.mosaic.pattern)})
         self.show_progress(Progress(photo))
 
     def show_edit(self, edit: Edit) -> None:
         photo, editors = self._photo, self.editors
-        profile = photo.profile if photo else None
-        as_shot = (
-            {"temperature": round(profile.as_shot_kelvin, -1), "tint": round(profile.as_shot_tint)} if profile else {}
-        )
-        self.form.show(edit, automatic=as_shot)
-        if photo and not photo.lens.name:
-            editors["lens_correction"].setChecked(False)
+        self.form.show(edit, automatic=_as_shot(photo, edit) if photo else {})
+        self.profile.show_edit(edit)
+        named, balance = {"as_shot": (None, None), **PRESETS}, (edit.temperature, edit.tint)
+        self.balance.choose(next((name for name, setting in named.items() if setting == balance), "Custom"))
+        if photo:
+            self._show_lens(photo, edit)
         possible = not (photo and photo.why_not_learned)
         editors["learned"].setEnabled(possible)
         editors["learned"].setChecked(possible and edit.learned)
         for name in ("strength", "noise_level", "model"):
             editors[name].setEnabled(possible and edit.learned)
+
+    def _show_lens(self, photo: "Photo", edit: Edit) -> None:
+        name, switch = photo.lens(edit).name, self.editors["lens_correction"]
+        self.lens_status.setText(name or f"No profile for {photo.metadata.lens or 'this lens'}")
+        switch.setEnabled(bool(name))
+        switch.setChecked(bool(name) and edit.lens_correction)
+        for amount in ("lens_distortion", "lens_fall_off"):
+            self.editors[amount].setEnabled(switch.isChecked())
 
     def show_progress(self, progress: Progress) -> None:
         photo = progress.photo
@@ -128,6 +151,14 @@ class Panel(QWidget):
         if name_of(photo.mosaic.pattern) == "X-Trans":
             lines.append("X-Trans support is experimental")
         self.learned_status.setText(photo.why_not_learned or progress.problem or "\n".join(lines))
+
+
+def _as_shot(photo: "Photo", edit: Edit) -> dict[str, float]:
+    try:
+        kelvin, tint = photo.profile_named(edit.profile).as_shot
+    except PhotositeError:  # Rendering reports it.
+        kelvin, tint = photo.profile.as_shot
+    return {"temperature": round(kelvin, -1), "tint": round(tint)}
 
 
 def _model_name(model: str) -> str:

@@ -9,9 +9,10 @@ from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QAbstractSpinBox
 
-from photosite.edit.adjustments import BALANCE, DIAGONAL, LIGHT
+from photosite.edit.adjustments import BALANCE, CAMERA, DIAGONAL, LIGHT
 from photosite.edit.edit import Edit
 from photosite.edit.turning import mirrored, turned
+from photosite.errors import PhotositeError, explain
 from photosite.photo.tone import automatic_light
 from photosite.preview.loader import Loader
 from photosite.preview.messages import Frame, NetworkSettings, Progress, Request
@@ -20,6 +21,7 @@ from photosite.rect import Rect
 from photosite.store.cache import Cache
 from photosite.store.document import Document
 from photosite.store.journal import PhotoKey
+from photosite.store.lens_choices import choose_lens
 from photosite.store.preferences import Preferences
 from photosite.ui.develop.canvas import Canvas, Picture
 from photosite.ui.develop.display import Display
@@ -62,6 +64,7 @@ class DevelopView(QObject):
         self.canvas.view_changed.connect(self.refresh)
         self.canvas.confirmed.connect(lambda: self.use_tool(None))
         self.panel.changed.connect(self.change)
+        self.panel.profile.noticed.connect(self.noticed)
         self.panel.aspect.activated.connect(self._apply_aspect)
         shoot.changed.connect(self._follow_edit)
         shoot.files_changed.connect(self._follow_files)
@@ -81,6 +84,8 @@ class DevelopView(QObject):
         actions.add("learned", "Switch &Learned Demosaic", toggle, "L")
         actions.add("pick", "Pick &Grey", partial(self.toggle_tool, self.picker), "W")
         actions.add("as_shot", "White Balance as &Shot", reset("White Balance", BALANCE))
+        actions.add("auto_balance", "Auto &White Balance", self.auto_balance, "Ctrl+Shift+U")
+        actions.add("choose_lens", "C&hoose the Lens…", self.ask_for_lens)
         actions.add("auto", "&Auto Light", self.auto_light, "Ctrl+U")
         actions.add("reset_light", "Reset L&ight", reset("Reset Light", LIGHT))
         actions.add("crop", "&Crop", partial(self.toggle_tool, self.cropper), "R")
@@ -113,6 +118,11 @@ class DevelopView(QObject):
     def edit(self) -> Edit:
         return self._shoot.current.edit if self._shoot.current else Edit()
 
+    def edit_as_shown(self) -> Edit:
+        """With the Camera profile's fitted look, so that a series can be given this photo's."""
+        edit = self.edit
+        return edit.changed(look=edit.look or self.frame.look) if self.frame and edit.profile == CAMERA else edit
+
     def open(self, document: Document | None, placeholder: QImage | None) -> None:
         self.photo = self.request = self.frame = self.progress = None
         self._opened_at = time.monotonic()
@@ -140,6 +150,8 @@ class DevelopView(QObject):
         if gesture and gesture.began < self._opened_at:  # The drag began on another photo.
             self.panel.show_edit(self.edit)
         elif self._shoot.current:
+            if self.photo and values and (kept := self.photo.lenses.to_keep(self.edit)):
+                values = {"lens_profile": kept, **values}
             self._shoot.change(text, [self._shoot.current], values, gesture)
 
     def finish_typing(self) -> None:
@@ -170,9 +182,28 @@ class DevelopView(QObject):
 
     def auto_light(self) -> None:
         if self.photo:
-            self.change(
-                "Auto", automatic_light(self.photo.overview(), self.photo.description.colour.baseline_exposure_ev)
-            )
+            overview = self.photo.overview(self.photo.lens(self.edit))
+            self.change("Auto", automatic_light(overview, self.photo.profile.baseline_ev))
+
+    def auto_balance(self) -> None:
+        if self.photo and (balance := self.photo.automatic_balance(self.edit)):
+            self.change("White Balance", balance)
+        self.panel.show_edit(self.edit)
+
+    def ask_for_lens(self) -> None:
+        from photosite.ui.develop.lens_dialog import LensDialog
+
+        if not ((photo := self.photo) and (document := self._shoot.current)):
+            return
+        dialog = LensDialog(self.panel, photo.lenses, photo.lens(self.edit).name)
+        if dialog.ask():
+            try:
+                choose_lens(photo.lenses.key, chosen := dialog.chosen())
+                self._shoot.change("Lens", [document], {"lens_profile": chosen, "lens_correction": True})
+            except (PhotositeError, OSError) as error:
+                self.noticed.emit(explain(document.raw, error))
+        if document is self._shoot.current:  # The database may be another now.
+            self._load(document)
 
     def refresh(self) -> None:
         """Asks for a frame, if what should be on the canvas has changed."""

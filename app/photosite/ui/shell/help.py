@@ -9,7 +9,8 @@ from photosite.ui.widgets.dialog import Dialog
 from photosite.ui.widgets.plain import Label
 
 ABOUT = f"""<h3>Photosite {__version__}</h3><p>A raw editor that demosaics and denoises in one learned step.</p>
-<p>Free software under the GNU GPL, version 3 or later. It never writes to a raw and never uses the network.</p>"""
+<p>Free software under the GNU GPL, version 3 or later. It never writes to a raw, and uses the network only
+for a download that you ask for.</p>"""
 
 
 def show_about(parent: QWidget) -> None:

@@ -14,7 +14,8 @@ MENUS: Entries = [
     ("&File", ["open", "open_folder", "recent", "sample", LINE, "export", LINE, "quit"]),
     ("&Edit", ["undo", "redo", LINE, "copy", "paste", "presets", "reset", LINE, "select_all", LINE, "preferences"]),
     ("&Photo", [
-        "previous", "next", LINE, "learned", "pick", "as_shot", "auto", "reset_light", LINE,
+        "previous", "next", LINE, "learned", "choose_lens", LINE,
+        "pick", "as_shot", "auto_balance", "auto", "reset_light", LINE,
         "crop", "rotate_left", "rotate_right", "flip", "reset_crop", "leave_tool", LINE, RATINGS,
     ]),
     ("&View", [

@@ -42,11 +42,12 @@ class SettingsClipboard:
         self,
         parent: QWidget,
         current_edit: Callable[[], Edit],
+        edit_as_shown: Callable[[], Edit],
         apply: Callable[[str, dict[str, Any]], None],
         notify: Callable[[str], None],
     ) -> None:
         self._parent, self._current_edit, self._apply, self._notify = parent, current_edit, apply, notify
-        self._presets = Presets(notify)
+        self._edit_as_shown, self._presets = edit_as_shown, Presets(notify)
         self._copied: dict[str, Any] = {}
         self.presets_menu = QMenu("Prese&ts", parent)
         self.presets_menu.aboutToShow.connect(lambda: self._guarded(self._list_presets))
@@ -54,7 +55,7 @@ class SettingsClipboard:
     def copy(self) -> None:
         dialog = GroupsDialog(self._parent, "Copy Settings", "Copy")
         if dialog.ask():
-            self._copied = self._current_edit().of_groups(dialog.groups())
+            self._copied = self._edit_as_shown().of_groups(dialog.groups())
 
     def paste(self) -> None:
         self._apply("Paste Settings", self._copied)

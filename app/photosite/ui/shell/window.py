@@ -21,6 +21,7 @@ from photosite.raw.files import SUFFIXES, expand
 from photosite.store.cache import Cache
 from photosite.store.document import Document
 from photosite.store.journal import Journal
+from photosite.store.lens_choices import lens_choices
 from photosite.store.preferences import Preferences, preferences_path
 from photosite.ui.develop.view import DevelopView
 from photosite.ui.library.filmstrip import FILTERS, Filmstrip, rating_text
@@ -56,7 +57,9 @@ class Window(QMainWindow):
         self.view = DevelopView(self.shoot, self._render_thread, self.commands, self.memory)
         self.filmstrip, self.exports, self.held = Filmstrip(), ExportQueue(), HeldButton(self.shoot)
         self.recent = Recent(self, self.memory, self.open_paths)
-        self.clipboard = SettingsClipboard(self, lambda: self.view.edit, self.change_selection, self.notice.say)
+        self.clipboard = SettingsClipboard(
+            self, lambda: self.view.edit, self.view.edit_as_shown, self.change_selection, self.notice.say
+        )
         self._add_program_actions()
         self._add_photo_actions()
         self.toolbar = ToolBar(self.commands, self.exports)
@@ -64,6 +67,7 @@ class Window(QMainWindow):
         self._lay_out()
         self._connect()
         self._show(None)
+        lens_choices(self.notice.keep_saying)
         self._use(Preferences.load(self.notice.keep_saying))
 
     def _add_program_actions(self) -> None:

@@ -1,0 +1,18 @@
+"""Data that travels with an edit, as text that XMP can hold."""
+
+import base64
+import zlib
+
+LARGEST_BYTES = 16 * 2**20
+
+
+def pack(data: bytes) -> str:
+    return base64.b64encode(zlib.compress(data, 9)).decode()
+
+
+def unpack(text: str) -> bytes:
+    """Raises ValueError if it is damaged."""
+    try:
+        return zlib.decompressobj().decompress(base64.b64decode(text), LARGEST_BYTES)
+    except zlib.error as error:
+        raise ValueError(error) from error
