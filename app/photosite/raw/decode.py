@@ -14,8 +14,6 @@ from photosite.raw.exif_tags import ExifTags
 LARGEST_FILE_BYTES = 3 * 2**30
 OTHER_FORMATS = {b"\xff\xd8\xff": "JPEG", b"\x89PNG": "PNG", b"%PDF": "PDF", b"PK\3\4": "ZIP archive"}
 
-# Its warnings about odd tags mean nothing to a photographer, and what matters is raised.
-
 
 def decode(path: Path) -> Decoded:
     size = path.stat().st_size

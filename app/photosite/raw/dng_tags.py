@@ -7,6 +7,7 @@ import tifffile
 
 RATIONALS = (tifffile.DATATYPE.RATIONAL, tifffile.DATATYPE.SRATIONAL)
 
+# Its warnings about odd tags mean nothing to a photographer, and what matters is raised.
 logging.getLogger("tifffile").disabled = True
 
 
