@@ -119,6 +119,9 @@ fn shade(position: vec2f) -> vec4f {
         display = as_the_camera(display);
     }
     var encoded = encode(saturate(display), u.encoding);
+    if OVERLAY {
+        encoded = mix(encoded, vec3f(1.0, 0.15, 0.15), 0.55 * pixel(overlay, u.overlay_place, position).r);
+    }
     if WARN_OF_CLIPPING {
         encoded = warn_of_clipping(encoded);
     }

@@ -6,10 +6,15 @@ from dataclasses import dataclass, make_dataclass, replace
 from typing import Any
 
 from photosite.edit.adjustments import BALANCE, CONTROLS
-from photosite.edit.controls import Items, OneOf, Place, Point, Slider, Switch, Text, declare
+from photosite.edit.controls import Items, OneOf, Packed, Place, Point, Slider, Switch, Text, declare
 
 MASK = "Mask"
 ADD, SUBTRACT, INTERSECT = MODES = ("add", "subtract", "intersect")
+MOST_BRUSHES = 12
+"""In one mask. Each is a texture, and a pass may have only 16."""
+# Together these keep a sidecar under its limit.
+MOST_STROKES, MOST_STROKE_POINTS = 5000, 500
+BRUSH_SIZE = Slider(MASK, "Size", "As a percentage of the photo's long side", 0.1, 40, 0.01, "%", True)
 
 
 def new_id() -> str:
@@ -40,7 +45,41 @@ class Radial(Shape):
     feather: float = declare(50, Slider(MASK, "Feather", "How much of the radius it takes to fade", 0, 100))
 
 
-SHAPES: dict[str, type] = {"linear": Linear, "radial": Radial}
+@dataclass(frozen=True, kw_only=True)
+class Stroke:
+    id: str
+    size: float = declare(5, BRUSH_SIZE)
+    feather: float = declare(50, Slider(MASK, "Feather", "How much of the radius it takes to fade", 0, 100))
+    flow: float = declare(100, Slider(MASK, "Flow", "How much one stroke adds", 1, 100))
+    erase: bool = declare(False, Switch(MASK, "Erase", "Take paint away (E)"))
+    stop_at_edges: bool = declare(False, Switch(MASK, "Stop at edges", "Keep to the colour where the stroke begins"))
+    points: str = declare("", Packed(MASK, "Points", "Places and pressures, as photo/strokes.py packs them"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Brush(Shape):
+    strokes: tuple[Stroke, ...] = declare((), Items(MASK, "Strokes", "In order", {"stroke": Stroke}, in_panel=False))
+
+
+@dataclass(frozen=True, kw_only=True)
+class LuminanceRange(Shape):
+    """Ranges judge the photo before any adjustment, so that they stay as they are while it is edited."""
+
+    darkest: float = declare(50, Slider(MASK, "From", "The darkest tone that it selects fully", 0, 100))
+    brightest: float = declare(100, Slider(MASK, "To", "The brightest tone that it selects fully", 0, 100))
+    feather: float = declare(50, Slider(MASK, "Feather", "How softly it ends", 0, 100))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColourRange(Shape):
+    red: float = declare(33.3, Slider(MASK, "Red", "Its share in the colour", 0, 100, in_panel=False))
+    blue: float = declare(33.3, Slider(MASK, "Blue", "Its share in the colour", 0, 100, in_panel=False))
+    reach: float = declare(30, Slider(MASK, "Range", "How unlike a colour may be", 1, 100))
+
+
+SHAPES: dict[str, type] = {
+    "linear": Linear, "radial": Radial, "brush": Brush, "luminance_range": LuminanceRange, "colour_range": ColourRange,
+}  # fmt: skip
 
 
 def _offset_control(control: Slider) -> Slider:

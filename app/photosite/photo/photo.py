@@ -120,18 +120,21 @@ class Photo:
         rgb = self._small
         return rgb if lens.shading is None else rgb * resample_grid(lens.shading, *rgb.shape[:2])
 
+    def colours_in(self, edit: Edit, region: Rect, brightest: float = math.inf) -> np.ndarray:
+        """Rows of evenly lit camera RGB from a region of the picture. Those at `brightest` or above are NaN."""
+        area, shading = self.warp(edit).sensor_bounds(region), self.lens(edit).shading
+        rgb = self.mosaic.binned(area.grown(4), max(1, max(area.width, area.height) // 400)).reshape(-1, 3)
+        rgb[rgb.max(1) >= brightest] = np.nan
+        middle = np.add([area[:2]], np.divide(area[2:], 2)) / self.mosaic.frame[2:]
+        return rgb if shading is None else rgb * on_grid(shading, middle)[0]
+
     def grey_balance(self, edit: Edit, region: Rect) -> dict[str, float] | None:
         """The temperature and tint that make a region of the picture grey; None if it is too dark or blown."""
-        area = self.warp(edit).sensor_bounds(region)
-        step = max(1, max(area.width, area.height) // 400)
-        rgb = self.mosaic.binned(area.grown(4), step).reshape(-1, 3)
-        usable = rgb[rgb.max(1) < 0.98]
+        rgb = self.colours_in(edit, region, 0.98)
+        usable = rgb[np.isfinite(rgb[:, 0])]
         if len(usable) < len(rgb) / 2 or usable.mean(0).min() < 1e-4:
             return None
-        neutral, shading = usable.mean(0), self.lens(edit).shading
-        if shading is not None:
-            neutral *= on_grid(shading, np.add([area[:2]], np.divide(area[2:], 2)) / self.mosaic.frame[2:])[0]
-        return self._balance_for(edit, neutral)
+        return self._balance_for(edit, usable.mean(0))
 
     def automatic_balance(self, edit: Edit) -> dict[str, float] | None:
         neutral = likely_neutral(self.overview(self.lens(edit.changed(lens_correction=False))) / self.profile.balance)

@@ -32,6 +32,8 @@ class Request:
     after: bool = True
     warn_of_clipping: bool = False
     space: RgbSpace = SRGB
+    overlay: str = ""
+    """The id of a mask to show in red."""
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,7 @@ class Gpu:
             )
 
     def texture_of(self, pixels: np.ndarray) -> Texture:
-        """Rows × columns stay float32. With an axis of channels they become float16 RGBA, filled up with ones.
+        """Rows × columns stay bytes or float32. With an axis of channels they become float16 RGBA, filled up with ones.
 
         With a further axis in front, the texture has three dimensions.
         """
@@ -93,8 +93,9 @@ class Gpu:
             pixels = np.concatenate([pixels, np.ones_like(pixels, shape=(*pixels.shape[:-1], missing))], -1)
         layers = len(pixels) if pixels.ndim == 4 else None
         height, width = pixels.shape[1:3] if layers else pixels.shape[:2]
-        texture = self.texture(width, height, "r32float" if pixels.ndim == 2 else "rgba16float", layers)
-        pixels = np.ascontiguousarray(pixels, np.float32 if pixels.ndim == 2 else np.float16)
+        plane = ("r8unorm", "uint8") if pixels.dtype == np.uint8 else ("r32float", "float32")
+        texel, sample = plane if pixels.ndim == 2 else ("rgba16float", "float16")
+        texture, pixels = self.texture(width, height, texel, layers), np.ascontiguousarray(pixels, sample)
         with self._lock:
             layout = {"bytes_per_row": pixels.nbytes // (layers or 1) // height, "rows_per_image": height}
             self._device.queue.write_texture({"texture": texture}, pixels, layout, texture.size)

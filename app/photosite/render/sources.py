@@ -1,12 +1,14 @@
 """What the stages draw on: a photo's demosaics and maps, on the graphics device."""
 
 from collections.abc import Callable, Collection
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
+from photosite.edit.masks import Stroke
 from photosite.photo.lens import Lens
 from photosite.photo.photo import Photo
+from photosite.photo.strokes import Painting, edge_guide
 from photosite.rect import Rect
 from photosite.render.classical import ClassicalPyramid
 from photosite.render.gpu import Gpu, Texture
@@ -26,6 +28,8 @@ class Sources:
         self._untouched = untouched
         self._classical: dict[int, ClassicalPyramid] = {}
         self._tables: dict[str, tuple[object, Texture]] = {}
+        self._paintings: dict[str, Painting] = {}
+        self._edge_guide = cache(partial(edge_guide, photo))
         self._lens_textures: dict[Lens, dict[str, Texture]] = {}
 
     def classical(self, level: int, needed: Rect) -> Pyramid:
@@ -69,8 +73,13 @@ class Sources:
             self._tables[name] = key, self.gpu.texture_of(make())
         return self._tables[name][1]
 
+    def painted(self, name: str, strokes: tuple[Stroke, ...]) -> Texture:
+        """A brush's weights, all over the sensor."""
+        painting = self._paintings.setdefault(name, Painting(self.photo.mosaic.frame, self._edge_guide))
+        return self.table(name, strokes, lambda: painting.of(strokes))
+
     def lens_textures(self, lens: Lens) -> dict[str, Texture]:
-        """Those of `shading`, `distortion` and `lateral_colour` that apply."""
+        """Those of `shading`, `displacement` and `lateral_colour` that apply."""
         if self._untouched:
             return {}
         if lens not in self._lens_textures:

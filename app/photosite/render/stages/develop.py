@@ -25,6 +25,7 @@ class Develop(Stage):
         local_tone, curved = edit.uses("highlights") or edit.uses("shadows"), edit.curve != DIAGONAL
         tables, profile_values = profile_inputs(sources, edit, work.output.space)
         inputs = {**inputs, **tables, "surroundings": sources.blank, "curve": sources.blank}
+        inputs["overlay"] = work.overlay or work.camera
         if local_tone:
             lens = photo.lens(edit)
             inputs["surroundings"] = sources.table(
@@ -38,6 +39,7 @@ class Develop(Stage):
             "local_tone": local_tone,
             "local_balance": "temperature" in work.offsets or "tint" in work.offsets,
             "curve": curved,
+            "overlay": work.overlay is not None,
             "sharpen": edit.uses("sharpening"),
             "warn_of_clipping": work.output.warn_of_clipping,
             "colourful": float(not edit.monochrome),

@@ -6,9 +6,12 @@ import numpy as np
 
 from photosite.edit.controls import Place, Slider, controls_of
 from photosite.edit.edit import Edit
-from photosite.edit.masks import OFFSETS, SHAPES, Mask, Shape
+from photosite.edit.masks import MOST_BRUSHES, OFFSETS, SHAPES, Brush, ColourRange, LuminanceRange, Mask, Shape
+from photosite.errors import PhotositeError
+from photosite.photo.ranges import COLOUR_FLOOR
 from photosite.rect import Rect
 from photosite.render.gpu import Shader
+from photosite.render.passes import Image
 from photosite.render.stages.stage import Output, Stage, Work
 
 CHANNELS = 4
@@ -16,51 +19,76 @@ CHANNELS = 4
 
 class Masks(Stage):
     def is_active(self, edit: Edit, output: Output) -> bool:
-        return any(mask.offsets for mask in edit.masks)
+        return bool(output.overlay) or any(mask.offsets for mask in edit.masks)
 
     def run(self, work: Work, rect: Rect) -> None:
-        names = [name for name in OFFSETS if any(name in mask.offsets for mask in work.edit.masks)]
+        masks = work.edit.masks
+        names = [name for name in OFFSETS if any(name in mask.offsets for mask in masks)]
         for first in range(0, len(names), CHANNELS):
             channels = names[first : first + CHANNELS]
-            inputs, warp_values = work.warp_inputs(rect)
-            code = _Code(work.view.warp.sensor)
-            for mask in work.edit.masks:
-                if mask.offsets.keys() & channels:
-                    code.add(mask, [getattr(mask, name) * OFFSETS[name].shader_scale for name in channels])
-            values = {**warp_values, **code.values}
-            image = work.passes.run(f"masks {first}", Shader("shapes", code.function()), rect, inputs, values)
+            terms = [
+                (mask, [getattr(mask, name) * OFFSETS[name].shader_scale for name in channels])
+                for mask in masks
+                if mask.offsets.keys() & channels
+            ]
+            image = _sum(work, rect, f"masks {first}", terms)
             work.offsets |= {name: (image, channel) for channel, name in enumerate(channels)}
+        if overlaid := [(mask, [1.0]) for mask in masks if mask.id == work.output.overlay]:
+            work.overlay = _sum(work, rect, "overlay", overlaid)
+
+
+def _sum(work: Work, rect: Rect, slot: str, terms: list[tuple[Mask, list[float]]]) -> Image:
+    """In one pass, unless there are more brushes than a pass can have textures."""
+    code = _Code(work, rect, None)
+    for index, (mask, offsets) in enumerate(terms):
+        if (brushes := sum(isinstance(part, Brush) for part in mask.parts)) > MOST_BRUSHES:
+            raise PhotositeError(f"a mask in its edit has more than the limit of {MOST_BRUSHES} brushes")
+        if code.brushes + brushes > MOST_BRUSHES:
+            code = _Code(work, rect, code.run(f"{slot} before {index}"))
+        code.add(mask, offsets)
+    return code.run(slot)
 
 
 class _Code:
-    """One pass for all masks. Their numbers are uniforms, so it is compiled again only when a shape comes or goes."""
+    """The masks' numbers are uniforms, so a pass is compiled again only when a shape comes or goes."""
 
-    def __init__(self, sensor: Rect) -> None:
-        self.values: dict[str, Any] = {}
-        self._sensor = sensor
-        self._lines = ["let sensor = sensor_at(position);", "var sum = vec4f(0.0);", "var weight = 0.0;"]
+    def __init__(self, work: Work, rect: Rect, earlier: Image | None) -> None:
+        self._work, self._rect, self.brushes = work, rect, 0
+        (inputs, values), profile = work.warp_inputs(rect), work.sources.photo.profile
+        self._inputs = {**inputs, "earlier": earlier} if earlier else dict(inputs)
+        self._values = {**values, "balance": profile.balance * 2**profile.baseline_ev, "colour_floor": COLOUR_FLOOR}
+        start = "pixel(earlier, u.earlier_place, position)" if earlier else "vec4f(0.0)"
+        self._lines = ["let sensor = sensor_at(position);", f"var sum = {start};", "var weight = 0.0;"]
 
     def add(self, mask: Mask, offsets: list[float]) -> None:
         for index, part in enumerate(mask.parts):
-            weight = f"1.0 - {self._call(part)}" if part.inverted else self._call(part)
+            weight = "1.0 - " * part.inverted + self._call(mask, part)
             # To subtract from, or intersect with, nothing at all would select nothing for good.
             before = "weight" if index else "0.0" if part.mode == "add" else "1.0"
             self._lines.append(f"weight = {part.mode}({before}, {weight});")
         self._lines.append(f"sum += weight * {self._uniform([*offsets, 0, 0, 0][:CHANNELS])};")
 
-    def function(self) -> str:
-        return "\n".join(["fn shade(position: vec2f) -> vec4f {", *self._lines, "return sum;", "}"])
+    def run(self, slot: str) -> Image:
+        function = "\n".join(["fn shade(position: vec2f) -> vec4f {", *self._lines, "return sum;", "}"])
+        return self._work.passes.run(slot, Shader("shapes", function), self._rect, self._inputs, self._values)
 
-    def _call(self, part: Shape) -> str:
+    def _call(self, mask: Mask, part: Shape) -> str:
         function, record = next((name, record) for name, record in SHAPES.items() if type(part) is record)
         arguments = ["sensor"]
+        if isinstance(part, Brush):
+            arguments.append(texture := f"strokes_{self.brushes}")
+            self._inputs[texture] = self._work.sources.painted(f"{mask.id}/{part.id}", part.strokes)
+            self.brushes += 1
+        elif isinstance(part, LuminanceRange | ColourRange) and "camera" not in self._inputs:
+            self._inputs["camera"] = self._work.camera
+            self._lines.append("seen = pixel(camera, u.camera_place, position).rgb * u.balance;")
         for name, control in controls_of(record).items():
             if isinstance(control, Place):
-                arguments.append(self._uniform(np.multiply(getattr(part, name), self._sensor[2:])))
+                arguments.append(self._uniform(np.multiply(getattr(part, name), self._work.view.warp.sensor[2:])))
             elif isinstance(control, Slider):
                 arguments.append(self._uniform(float(getattr(part, name) * control.shader_scale)))
         return f"{function}({', '.join(arguments)})"
 
     def _uniform(self, value: Any) -> str:
-        self.values[name := f"value_{len(self.values)}"] = value
+        self._values[name := f"value_{len(self._values)}"] = value
         return f"u.{name}"

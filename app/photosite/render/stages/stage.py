@@ -21,6 +21,8 @@ class Output:
     space: RgbSpace | None = SRGB
     """None is linear camera RGB, as the grain leaves it."""
     warn_of_clipping: bool = False
+    overlay: str = ""
+    """The id of a mask to show in red."""
 
 
 @dataclass
@@ -38,6 +40,7 @@ class Work:
     """The picture so far. Each stage replaces it."""
     classical: Image | None = None
     """The classical demosaic, if `camera` is the learned one and needs it."""
+    overlay: Image | None = None
     offsets: dict[str, tuple[Image, int]] = field(default_factory=dict)
     """For each adjustment that a mask adds to, the image and the channel that hold how much."""
 

@@ -7,12 +7,14 @@ from PySide6.QtGui import (
     QColor,
     QCursor,
     QImage,
+    QInputDevice,
     QKeyEvent,
     QMouseEvent,
     QNativeGestureEvent,
     QPainter,
     QPaintEvent,
     QPen,
+    QTabletEvent,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QWidget
@@ -46,7 +48,7 @@ class Canvas(QWidget):
         self.setMinimumSize(320, 240)
         self.viewport = Viewport(QSizeF(640, 480), QSizeF(3, 2))
         self.panner = Tool(self.viewport)
-        self.tool = self.panner
+        self.tool = self._held = self.panner
         self.picture: Picture | None = None
         self.miniature: QImage | None = None
         self.message = ""
@@ -100,28 +102,44 @@ class Canvas(QWidget):
         if self.tool is self.panner:
             self.zoom_to(None if self.viewport.chosen_zoom else 1, self._point(event))
             self.mousePressEvent(event)
-        else:
+        elif self.tool.ends_on_double_click:
             self.confirmed.emit()
+        else:
+            self.mousePressEvent(event)
+
+    def tabletEvent(self, event: QTabletEvent) -> None:
+        """Being ignored, it comes again as a mouse event."""
+        self.tool.pressure = event.pressure()
+        event.ignore()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.tool.pointer = None
+        self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._dragging_split = self._on_split(self._point(event))
-        self.tool.press(self._point(event), self.devicePixelRatioF())
+        self._held = self.tool if event.button() == Qt.MouseButton.LeftButton else self.panner
+        if event.deviceType() == QInputDevice.DeviceType.Mouse:
+            self.tool.pressure = 1
+        self._held.press(self._point(event), self.devicePixelRatioF())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        point = self._point(event)
+        self.tool.pointer = point = self._point(event)
         if not event.buttons():
+            if self.tool is not self.panner:
+                self.update()
             cursor = self.tool.cursor(point, self.devicePixelRatioF())
             self.setCursor(Qt.CursorShape.SplitHCursor if self._on_split(point) else cursor)
         elif self._dragging_split:
             self.split = min(0.98, max(0.02, point.x() / self.viewport.screen.width()))
             self.update()
         else:
-            self.tool.drag(point)
+            self._held.drag(point)
             self._moved()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if not self._dragging_split:
-            self.tool.release(self._point(event))
+            self._held.release(self._point(event))
         self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

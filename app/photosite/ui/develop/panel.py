@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QWidget
 
 from photosite.edit.adjustments import BALANCE, CROP, GROUPS, LEARNED, LENS, LIGHT, PROFILE
-from photosite.edit.edit import Edit
+from photosite.edit.edit import MASKS, Edit
 from photosite.errors import PhotositeError
 from photosite.learned.manifest import models_for
 from photosite.noise.model import SOURCE_NAMES
@@ -14,6 +14,7 @@ from photosite.photo.white_balance import PRESETS
 from photosite.preview.messages import Progress
 from photosite.raw.pattern import name_of
 from photosite.ui.develop.histogram import Histogram
+from photosite.ui.develop.mask_panel import MaskPanel
 from photosite.ui.develop.profile_choice import ProfileChoice
 from photosite.ui.widgets.actions import Actions
 from photosite.ui.widgets.editors import Form
@@ -56,7 +57,8 @@ class Panel(QWidget):
         self.editors["learned"].setObjectName("learned")
         self.editors["learned"].setText("")
 
-        self.sections = {group: self._section(group, memory) for group in GROUPS}
+        self.masks = MaskPanel()
+        self.sections = {group: self._section(group, memory) for group in (*GROUPS, MASKS)}
         self.adjustments = holder(column(*self.sections.values(), None, spacing=0))
         self.scroller = QScrollArea(widgetResizable=True)
         self.scroller.setWidget(self.adjustments)
@@ -84,6 +86,8 @@ class Panel(QWidget):
         command = self._command
         if group == LEARNED:
             section.body.addWidget(self.learned_status)
+        elif group == MASKS:
+            section.body.addWidget(self.masks)
         elif group == PROFILE:
             section.body.addWidget(self.profile)
         elif group == LENS:
@@ -107,6 +111,12 @@ class Panel(QWidget):
             self.changed.emit("White Balance", dict(zip(("temperature", "tint"), PRESETS[name], strict=True)), None)
         elif name != "Custom":
             self._actions[name].trigger()
+
+    def reveal(self, widget: QWidget) -> None:
+        """Unfolds its section, and scrolls that to the top."""
+        section = next(section for section in self.sections.values() if section.isAncestorOf(widget))
+        section.header.setChecked(True)
+        QTimer.singleShot(50, self, lambda: self.scroller.verticalScrollBar().setValue(section.y()))
 
     def show_photo(self, photo: "Photo | None") -> None:
         self._photo = photo

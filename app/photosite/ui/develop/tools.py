@@ -17,9 +17,12 @@ Cursor = Qt.CursorShape
 class Tool:
     """Pans, and is the base of the others."""
 
+    ends_on_double_click = True
+
     def __init__(self, viewport: Viewport) -> None:
         self.viewport = viewport
-        self.start = QPointF()
+        self.start, self.pressure = QPointF(), 1.0
+        self.pointer: QPointF | None = None
 
     def cursor(self, point: QPointF, ratio: float) -> Cursor:
         return Cursor.OpenHandCursor if self.viewport.chosen_zoom else Cursor.ArrowCursor

@@ -26,6 +26,7 @@ from photosite.store.preferences import Preferences
 from photosite.ui.develop.canvas import Canvas, Picture
 from photosite.ui.develop.display import Display
 from photosite.ui.develop.histogram import output_counts
+from photosite.ui.develop.masking import Masking
 from photosite.ui.develop.panel import ORIGINAL, Panel
 from photosite.ui.develop.tools import Cropper, Picker, Tool
 from photosite.ui.library.shoot import Shoot
@@ -62,7 +63,7 @@ class DevelopView(QObject):
         self._network = NetworkSettings(Cache.of(Preferences()), "")
 
         self.canvas.view_changed.connect(self.refresh)
-        self.canvas.confirmed.connect(lambda: self.use_tool(None))
+        self.canvas.confirmed.connect(lambda: self.masking.select(""))
         self.panel.changed.connect(self.change)
         self.panel.profile.noticed.connect(self.noticed)
         self.panel.aspect.activated.connect(self._apply_aspect)
@@ -71,6 +72,7 @@ class DevelopView(QObject):
         actions.starting.connect(self.finish_typing)
         self._add_photo_actions(actions)
         self._add_view_actions(actions)
+        self.masking: Masking = Masking(self, actions)
 
     def _add_photo_actions(self, actions: Actions) -> None:
         def transform(text: str, change: Callable[[Edit], Edit]) -> Callable[[], None]:
@@ -93,7 +95,7 @@ class DevelopView(QObject):
         actions.add("rotate_right", "Rotate &Right", transform("Rotate", partial(turned, clockwise=True)), "Ctrl+]")
         actions.add("flip", "&Flip", transform("Flip", mirrored))
         actions.add("reset_crop", "Rese&t Crop", partial(self.change, "Reset Crop", uncropped))
-        actions.add("leave_tool", "Put &Down the Tool", partial(self.use_tool, None), "Esc")
+        actions.add("leave_tool", "Put &Down the Tool", lambda: self.masking.select(""), "Esc")
 
     def _add_view_actions(self, actions: Actions) -> None:
         canvas = self.canvas
@@ -129,6 +131,7 @@ class DevelopView(QObject):
         self._render_thread.request(self, None)
         self.canvas.clear(placeholder)
         self.panel.show_photo(None)
+        self.masking.follow(None)
         self.panel.show_edit(self.edit)
         if document:
             self._load(document)
@@ -215,15 +218,24 @@ class DevelopView(QObject):
             edit = edit.changed(crop=DIAGONAL)
             self.canvas.update()
         warp = self.photo.warp(edit)
+        self.masking.follow(warp)
         self.canvas.viewport.picture = QSizeF(warp.width, warp.height)
         view = self.canvas.viewport.view(warp)
         before, after = self.before or self.split, self.split or not self.before
-        request = Request(
-            self.photo, edit, view, self._network, before, after, self.warn_of_clipping, self.display.space
-        )
+        output = self.warn_of_clipping, self.display.space, self.masking.overlaid
+        request = Request(self.photo, edit, view, self._network, before, after, *output)
         if request != self.request:
             self.request = request
             self._render_thread.request(self, request)
+
+    def area_of(self, shares: QRectF) -> Rect:
+        width, height = self.canvas.viewport.picture.width(), self.canvas.viewport.picture.height()
+        return Rect(
+            int(shares.x() * width),
+            int(shares.y() * height),
+            int(shares.width() * width),
+            int(shares.height() * height),
+        )
 
     def _load(self, document: Document) -> None:
         self._repair_asked = document.edit.repair
@@ -249,10 +261,7 @@ class DevelopView(QObject):
 
     def _pick_grey(self, shares: QRectF, gesture: Gesture) -> None:
         if self.photo:
-            warp = self.photo.warp(self.edit)
-            left, top = int(shares.left() * warp.width), int(shares.top() * warp.height)
-            area = Rect(left, top, int(shares.width() * warp.width), int(shares.height() * warp.height))
-            if balance := self.photo.grey_balance(self.edit, area):
+            if balance := self.photo.grey_balance(self.edit, self.area_of(shares)):
                 self.change("White Balance", balance, gesture)
                 self.use_tool(None)
             else:

@@ -18,6 +18,10 @@ MENUS: Entries = [
         "pick", "as_shot", "auto_balance", "auto", "reset_light", LINE,
         "crop", "rotate_left", "rotate_right", "flip", "reset_crop", "leave_tool", LINE, RATINGS,
     ]),
+    ("&Mask", [
+        "new_brush", "new_linear", "new_radial", "new_luminance", "new_colour", LINE, "overlay", LINE,
+        "smaller_brush", "larger_brush", "erase",
+    ]),
     ("&View", [
         "fit", "actual_size", "toggle_zoom", "zoom_in", "zoom_out", LINE, "before", "split", "warn_of_clipping", LINE,
         "full_screen",
