@@ -101,7 +101,21 @@ fn warn_of_clipping(encoded: vec3f) -> vec3f {
     return select(warned, vec3f(1.0, 0.1, 0.1), smallest(encoded) > 253.5 / 255.0);
 }
 
+// Dust is a faint, soft, dark patch. Each place is compared with a ring around it, and the difference is made large.
+fn dust_at(site: vec2f) -> f32 {
+    var near = 0.0;
+    var ring = 0.0;
+    for (var turn = 0.0; turn < 6.2; turn += 0.7854) {
+        near += light_at(site, 1.2 * cos(turn), 1.2 * sin(turn));
+        ring += light_at(site, 12.0 * cos(turn), 12.0 * sin(turn));
+    }
+    return saturate(0.7 + 12.0 * (near - ring) / (abs(ring) + 0.05));
+}
+
 fn shade(position: vec2f) -> vec4f {
+    if REVEAL_DUST {
+        return vec4f(vec3f(dust_at(position)), 1.0);
+    }
     var rgb = pixel(camera, u.camera_place, position).rgb;
     var stops = u.look_ev + u.exposure_ev + vignette_stops(position);
     if LOCAL_TONE {

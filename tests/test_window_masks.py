@@ -22,16 +22,16 @@ def is_red(picture, across, down):
 
 
 def test_a_radial_gradient_is_drawn_moved_and_given_an_exposure(editor, grey):
-    editor.press(Qt.Key.Key_M, Qt.KeyboardModifier.ShiftModifier)
+    editor.window.commands["new_radial"].trigger()
     editor.drag(editor.canvas, editor.at(0.3, 0.2), editor.at(0.4, 0.25), editor.at(0.5, 0.3))
-    assert [is_red(editor.settle(), 0.3, down) for down in (0.2, 0.5)] == [True, False]
+    assert [is_red(editor.settle(), 0.35, down) for down in (0.2, 0.5)] == [True, False]
     editor.drag(editor.canvas, editor.at(0.3, 0.2), editor.at(0.3, 0.8))
-    assert [is_red(editor.settle(), 0.3, down) for down in (0.2, 0.8)] == [False, True]
+    assert [is_red(editor.settle(), 0.35, down) for down in (0.2, 0.8)] == [False, True]
 
     editor.panel.masks.form(Mask).editors["exposure_ev"].number.setValue(1)
     picture = editor.settle()
-    assert not is_red(picture, 0.3, 0.8)
-    assert picture[round(0.8 * len(picture)), round(0.3 * picture.shape[1]), 1] > picture[50, 50, 1] + 30
+    assert not is_red(picture, 0.35, 0.8)
+    assert picture[round(0.8 * len(picture)), round(0.35 * picture.shape[1]), 1] > picture[50, 50, 1] + 30
     editor.until(lambda: [mask.exposure_ev for mask in read_sidecar(grey).masks] == [1])
 
 

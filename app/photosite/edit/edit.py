@@ -7,6 +7,7 @@ from photosite.edit.adjustments import Adjustments
 from photosite.edit.controls import Items, Whole, controls_of, declare
 from photosite.edit.masks import Mask
 from photosite.edit.paths import Values, with_values
+from photosite.edit.spots import HEALING, Spot
 
 MASKS = "Masks"
 REJECTED = -1
@@ -17,6 +18,7 @@ class Edit(Adjustments):
     """All that decides the picture."""
 
     masks: tuple[Mask, ...] = declare((), Items(MASKS, "Masks", "Local adjustments", {"mask": Mask}, in_panel=False))
+    spots: tuple[Spot, ...] = declare((), Items(HEALING, "Spots", "Blemishes to cover", {"spot": Spot}, in_panel=False))
 
     def changed(self, **values: Any) -> "Edit":
         return with_values(self, values)

@@ -32,12 +32,12 @@ def packed_points(points: np.ndarray) -> str:
     return pack(np.diff(steps, axis=0, prepend=0).astype("<i2").T.tobytes())
 
 
-def points_of(stroke: Stroke) -> np.ndarray:
+def points_of(packed: str) -> np.ndarray:
     try:
-        points = np.frombuffer(unpack(stroke.points), "<i2").reshape(3, -1).T.cumsum(0) / (STEPS, STEPS, PRESSURES)
+        points = np.frombuffer(unpack(packed), "<i2").reshape(3, -1).T.cumsum(0) / (STEPS, STEPS, PRESSURES)
         return np.vstack([points, points[-1]])  # so that a single point is a line too
     except (ValueError, IndexError) as error:
-        raise PhotositeError("a brush stroke in its edit is damaged") from error
+        raise PhotositeError("a stroke in its edit is damaged") from error
 
 
 def edge_guide(photo: "Photo", width: int, height: int) -> np.ndarray:
@@ -70,26 +70,26 @@ class Painting:
         return weights
 
     def _paint(self, weights: np.ndarray, stroke: Stroke) -> None:
-        points = points_of(stroke)
+        points = points_of(stroke.points)
         radius = max(1, stroke.size / 200 * max(self._frame[2:]))
         places, radii = points[:, :2] * self._frame[2:], radius * points[:, 2].clip(0.1, 1)
         low, high = np.floor(places.min(0) - radius).astype(int), np.ceil(places.max(0) + radius).astype(int)
         area = Rect.between(*low.tolist(), *high.tolist()) & self._frame
         if not area.area:
             return
-        cover = _eased((1 - _distances(area, places, radii)) / max(stroke.feather / 100, 1 / radius))
+        cover = eased((1 - distances(area, places, radii, area[2:])) / max(stroke.feather / 100, 1 / radius))
         if stroke.stop_at_edges:
             guide, (x, y) = (
                 self._guide(*self._frame[2:]),
                 places[0].clip(0, np.subtract(self._frame[2:], 1)).astype(int),
             )
             start = guide[max(0, y - 1) : y + 2, max(0, x - 1) : x + 2].mean((0, 1))
-            cover *= _eased(2 - 2 * np.linalg.norm(guide[area.slices] - start, axis=2) / EDGE_DISTANCE)
+            cover *= eased(2 - 2 * np.linalg.norm(guide[area.slices] - start, axis=2) / EDGE_DISTANCE)
         before = weights[area.slices].astype(np.float32)
         weights[area.slices] = before + (255 * (not stroke.erase) - before) * cover * (stroke.flow / 100) + 0.5
 
 
-def _distances(area: Rect, places: np.ndarray, radii: np.ndarray) -> np.ndarray:
+def distances(area: Rect, places: np.ndarray, radii: np.ndarray, size: tuple[int, ...]) -> np.ndarray:
     """From the line, in radii. They change evenly, so a coarse grid is enough even for a hard edge."""
     reach = float(radii.max())
     columns, rows = (math.ceil(side / max(1, reach / CELLS_PER_RADIUS)) for side in area[2:])
@@ -105,9 +105,9 @@ def _distances(area: Rect, places: np.ndarray, radii: np.ndarray) -> np.ndarray:
         dx, dy, part = xs[left:right] - x, ys[top:bottom, None] - y, nearest[top:bottom, left:right]
         along = ((dx * across + dy * down) / max(across**2 + down**2, 1e-9)).clip(0, 1)
         np.minimum(part, np.hypot(dx - along * across, dy - along * down) / (radius + along * growth), out=part)
-    return np.asarray(Image.fromarray(nearest).resize((area.width, area.height), Image.Resampling.BILINEAR))
+    return np.asarray(Image.fromarray(nearest).resize((size[0], size[1]), Image.Resampling.BILINEAR))
 
 
-def _eased(shares: np.ndarray) -> np.ndarray:
+def eased(shares: np.ndarray) -> np.ndarray:
     shares = shares.clip(0, 1)
     return shares * shares * (3 - 2 * shares)

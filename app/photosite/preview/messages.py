@@ -34,6 +34,7 @@ class Request:
     space: RgbSpace = SRGB
     overlay: str = ""
     """The id of a mask to show in red."""
+    reveal_dust: bool = False
 
 
 @dataclass(frozen=True)

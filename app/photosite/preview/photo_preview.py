@@ -113,7 +113,7 @@ class PhotoPreview:
         moving = same_view and last is not request and start < self._drawn_at + REST_S
         drafting = moving and self._frame_s > SLOW_FRAME_S
         view = request.view.draft() if drafting else request.view
-        output = Output(request.space, request.warn_of_clipping, request.overlay)
+        output = Output(request.space, request.warn_of_clipping, request.overlay, request.reveal_dust)
         self._drawn, self._drawn_progress = request, self._network.progress
         self._due.pop("frame", None)
 

@@ -11,12 +11,13 @@ from photosite.render.passes import Passes
 from photosite.render.sources import Sources
 from photosite.render.stages.develop import Develop
 from photosite.render.stages.grain import Grain
+from photosite.render.stages.heal import Heal
 from photosite.render.stages.masks import Masks
 from photosite.render.stages.resample import Resample
 from photosite.render.stages.smooth import Smooth
 from photosite.render.stages.stage import Output, Stage, Work
 
-STAGES = (Resample(), Masks(), Grain(), Smooth(), Develop())
+STAGES = (Resample(), Heal(), Masks(), Grain(), Smooth(), Develop())
 TEXELS = {"uint8": "rgba8unorm", "uint16": "rgba16uint", "float32": "rgba32uint"}
 
 
@@ -64,5 +65,5 @@ def _plan(edit: Edit, view: View, output: Output) -> tuple[list[tuple[Stage, Rec
     for stage in reversed(STAGES):
         if stage.is_active(edit, output):
             plan.insert(0, (stage, rect))
-            rect = rect.grown(stage.margin(edit, view))
+            rect = stage.needs(edit, view, rect)
     return plan, view.warp.sensor_bounds(rect, view.scale) & view.warp.sensor

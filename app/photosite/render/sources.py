@@ -1,11 +1,13 @@
 """What the stages draw on: a photo's demosaics and maps, on the graphics device."""
 
 from collections.abc import Callable, Collection
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 
 import numpy as np
 
 from photosite.edit.masks import Stroke
+from photosite.edit.spots import MOST_SPOTS
+from photosite.photo.healing import patch_for
 from photosite.photo.lens import Lens
 from photosite.photo.photo import Photo
 from photosite.photo.strokes import Painting, edge_guide
@@ -30,6 +32,7 @@ class Sources:
         self._tables: dict[str, tuple[object, Texture]] = {}
         self._paintings: dict[str, Painting] = {}
         self._edge_guide = cache(partial(edge_guide, photo))
+        self.patch = lru_cache(MOST_SPOTS)(lambda spot, lens: patch_for(spot, photo, lens).astype(np.float16))
         self._lens_textures: dict[Lens, dict[str, Texture]] = {}
 
     def classical(self, level: int, needed: Rect) -> Pyramid:

@@ -39,6 +39,7 @@ class Develop(Stage):
             "local_tone": local_tone,
             "local_balance": "temperature" in work.offsets or "tint" in work.offsets,
             "curve": curved,
+            "reveal_dust": work.output.reveal_dust,
             "overlay": work.overlay is not None,
             "sharpen": edit.uses("sharpening"),
             "warn_of_clipping": work.output.warn_of_clipping,

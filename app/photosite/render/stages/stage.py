@@ -23,6 +23,7 @@ class Output:
     warn_of_clipping: bool = False
     overlay: str = ""
     """The id of a mask to show in red."""
+    reveal_dust: bool = False
 
 
 @dataclass
@@ -91,6 +92,10 @@ class Stage:
     def margin(self, edit: Edit, view: View) -> int:
         """How far beyond its own rectangle it reads the picture so far, in the view's pixels."""
         return 0
+
+    def needs(self, edit: Edit, view: View, rect: Rect) -> Rect:
+        """All that it reads of the picture so far."""
+        return rect.grown(self.margin(edit, view))
 
     def run(self, work: Work, rect: Rect) -> None:
         raise NotImplementedError

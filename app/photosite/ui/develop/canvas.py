@@ -118,7 +118,7 @@ class Canvas(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._dragging_split = self._on_split(self._point(event))
-        self._held = self.tool if event.button() == Qt.MouseButton.LeftButton else self.panner
+        self._held = self.tool if self.picture and event.button() == Qt.MouseButton.LeftButton else self.panner
         if event.deviceType() == QInputDevice.DeviceType.Mouse:
             self.tool.pressure = 1
         self._held.press(self._point(event), self.devicePixelRatioF())
@@ -128,7 +128,7 @@ class Canvas(QWidget):
         if not event.buttons():
             if self.tool is not self.panner:
                 self.update()
-            cursor = self.tool.cursor(point, self.devicePixelRatioF())
+            cursor = (self.tool if self.picture else self.panner).cursor(point, self.devicePixelRatioF())
             self.setCursor(Qt.CursorShape.SplitHCursor if self._on_split(point) else cursor)
         elif self._dragging_split:
             self.split = min(0.98, max(0.02, point.x() / self.viewport.screen.width()))

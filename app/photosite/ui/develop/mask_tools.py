@@ -18,7 +18,7 @@ from photosite.ui.develop.viewport import Viewport
 from photosite.ui.widgets.gesture import KEY_STEP, Gesture
 
 OnChange = Callable[[Values, Gesture], None]
-"""Takes paths that start at the part."""
+"""Takes values by path, and the gesture."""
 # A new point is kept once the brush has moved by this share of its radius.
 POINT_SPACING = 0.3
 
@@ -30,6 +30,9 @@ class SensorTool(Tool):
     def __init__(self, viewport: Viewport, on_change: OnChange) -> None:
         super().__init__(viewport)
         self._on_change, self._gesture = on_change, Gesture()
+
+    def radius_of(self, size: float) -> float:
+        return size / 200 * max(self.warp.sensor[2:]) * self.viewport.zoom
 
     def places(self, points: Sequence[QPointF]) -> list[Point]:
         shares = self.warp.sensor_shares([(share.x(), share.y()) for share in map(self.viewport.share_at, points)])
@@ -90,7 +93,7 @@ class GradientTool(SensorTool):
             for size in (1, 1 - self.shape.feather / 100):
                 rim = [(first - middle) * math.cos(turn) + (second - middle) * math.sin(turn) for turn in turns]
                 path.addPolygon(QPolygonF([middle + each * size for each in rim]))
-        _outline(painter, path, ratio)
+        outline(painter, path, ratio)
         painter.setPen(QPen(Qt.GlobalColor.black, ratio))
         painter.setBrush(Qt.GlobalColor.white)
         for point in (middle, first, second):
@@ -120,7 +123,7 @@ class BrushTool(SensorTool):
 
     @property
     def radius(self) -> float:
-        return self.settings.size / 200 * max(self.warp.sensor[2:]) * self.viewport.zoom
+        return self.radius_of(self.settings.size)
 
     def cursor(self, point: QPointF, ratio: float) -> Cursor:
         return Cursor.CrossCursor
@@ -143,7 +146,7 @@ class BrushTool(SensorTool):
             path = QPainterPath()
             for radius in (self.radius, self.radius * (1 - self.settings.feather / 100)):
                 path.addEllipse(self.pointer, radius, radius)
-            _outline(painter, path, ratio)
+            outline(painter, path, ratio)
 
     def _extend(self, point: QPointF) -> None:
         if len(self._line) == MOST_STROKE_POINTS:
@@ -158,7 +161,7 @@ def _place_names(kind: type) -> list[str]:
     return [name for name, control in controls_of(kind).items() if isinstance(control, Place)]
 
 
-def _outline(painter: QPainter, path: QPainterPath, ratio: float) -> None:
+def outline(painter: QPainter, path: QPainterPath, ratio: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> None:
     """Visible on any picture."""
     painter.strokePath(path, QPen(QColor(0, 0, 0, 110), 3 * ratio))
-    painter.strokePath(path, QPen(QColor(255, 255, 255, 220), ratio))
+    painter.strokePath(path, QPen(QColor(255, 255, 255, 220), ratio, style))

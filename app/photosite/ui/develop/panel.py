@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QWidget
 
 from photosite.edit.adjustments import BALANCE, CROP, GROUPS, LEARNED, LENS, LIGHT, PROFILE
 from photosite.edit.edit import MASKS, Edit
+from photosite.edit.spots import HEALING, Spot
 from photosite.errors import PhotositeError
 from photosite.learned.manifest import models_for
 from photosite.noise.model import SOURCE_NAMES
@@ -20,7 +21,7 @@ from photosite.ui.widgets.actions import Actions
 from photosite.ui.widgets.editors import Form
 from photosite.ui.widgets.layouts import column, holder, row
 from photosite.ui.widgets.memory import Memory
-from photosite.ui.widgets.plain import ComboBox, Label, button, plain_tip
+from photosite.ui.widgets.plain import ComboBox, Label, button, check_box, plain_tip
 from photosite.ui.widgets.section import Section
 
 if TYPE_CHECKING:
@@ -57,8 +58,11 @@ class Panel(QWidget):
         self.editors["learned"].setObjectName("learned")
         self.editors["learned"].setText("")
 
-        self.masks = MaskPanel()
-        self.sections = {group: self._section(group, memory) for group in (*GROUPS, MASKS)}
+        self.masks, self.spot_form, self.dust = MaskPanel(), Form(self, Spot), check_box("Show dust")
+        self.heal = self._command("Heal", "heal", "Click on a blemish, or stroke along it (Q)")
+        self.heal.setCheckable(True)
+        self.dust.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.sections = {group: self._section(group, memory) for group in (*GROUPS, HEALING, MASKS)}
         self.adjustments = holder(column(*self.sections.values(), None, spacing=0))
         self.scroller = QScrollArea(widgetResizable=True)
         self.scroller.setWidget(self.adjustments)
@@ -86,6 +90,11 @@ class Panel(QWidget):
         command = self._command
         if group == LEARNED:
             section.body.addWidget(self.learned_status)
+        elif group == HEALING:
+            remove = command("Remove", "remove_spot", "Take the selected spot away (Del)")
+            section.body.addLayout(
+                column(row(self.heal, remove, self.dust), *self.spot_form.editors.values(), spacing=3)
+            )
         elif group == MASKS:
             section.body.addWidget(self.masks)
         elif group == PROFILE:

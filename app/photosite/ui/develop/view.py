@@ -25,6 +25,7 @@ from photosite.store.lens_choices import choose_lens
 from photosite.store.preferences import Preferences
 from photosite.ui.develop.canvas import Canvas, Picture
 from photosite.ui.develop.display import Display
+from photosite.ui.develop.healing import Healer
 from photosite.ui.develop.histogram import output_counts
 from photosite.ui.develop.masking import Masking
 from photosite.ui.develop.panel import ORIGINAL, Panel
@@ -73,6 +74,7 @@ class DevelopView(QObject):
         self._add_photo_actions(actions)
         self._add_view_actions(actions)
         self.masking: Masking = Masking(self, actions)
+        self.healer: Healer = Healer(self, actions)
 
     def _add_photo_actions(self, actions: Actions) -> None:
         def transform(text: str, change: Callable[[Edit], Edit]) -> Callable[[], None]:
@@ -174,6 +176,7 @@ class DevelopView(QObject):
         self.canvas.tool = tool or self.canvas.panner
         self.panel.crop.setChecked(tool is self.cropper)
         self.panel.pick.setChecked(tool is self.picker)
+        self.panel.heal.setChecked(tool is self.healer)
         self.canvas.setFocus()
         if tool is self.cropper:
             self.canvas.viewport.chosen_zoom = None
@@ -219,10 +222,12 @@ class DevelopView(QObject):
             self.canvas.update()
         warp = self.photo.warp(edit)
         self.masking.follow(warp)
+        self.healer.warp = warp
+        self.healer.show_settings()
         self.canvas.viewport.picture = QSizeF(warp.width, warp.height)
         view = self.canvas.viewport.view(warp)
         before, after = self.before or self.split, self.split or not self.before
-        output = self.warn_of_clipping, self.display.space, self.masking.overlaid
+        output = self.warn_of_clipping, self.display.space, self.masking.overlaid, self.panel.dust.isChecked()
         request = Request(self.photo, edit, view, self._network, before, after, *output)
         if request != self.request:
             self.request = request

@@ -16,7 +16,8 @@ MENUS: Entries = [
     ("&Photo", [
         "previous", "next", LINE, "learned", "choose_lens", LINE,
         "pick", "as_shot", "auto_balance", "auto", "reset_light", LINE,
-        "crop", "rotate_left", "rotate_right", "flip", "reset_crop", "leave_tool", LINE, RATINGS,
+        "crop", "rotate_left", "rotate_right", "flip", "reset_crop", LINE,
+        "heal", "remove_spot", "leave_tool", LINE, RATINGS,
     ]),
     ("&Mask", [
         "new_brush", "new_linear", "new_radial", "new_luminance", "new_colour", LINE, "overlay", LINE,

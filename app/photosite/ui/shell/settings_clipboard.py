@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
 
 from photosite.edit.adjustments import CROP, GROUPS
 from photosite.edit.edit import MASKS, Edit
+from photosite.edit.spots import HEALING
 from photosite.errors import PhotositeError, explain
 from photosite.store.presets import Presets, presets_path
 from photosite.ui.widgets.dialog import Dialog
@@ -28,7 +29,9 @@ class GroupsDialog(Dialog):
             self.add("Name", self.name)
             self.confirm.setEnabled(False)
             self.name.textChanged.connect(lambda text: self.confirm.setEnabled(bool(text.strip())))
-        self.boxes = {group: check_box(group, group not in (CROP, MASKS)) for group in (*GROUPS, MASKS)}
+        self.boxes = {
+            group: check_box(group, group not in (CROP, HEALING, MASKS)) for group in (*GROUPS, HEALING, MASKS)
+        }
         for box in self.boxes.values():
             self.add("", box)
         self.setMinimumWidth(300)
