@@ -28,6 +28,10 @@ fn brush(sensor: vec2f, strokes: texture_2d<f32>) -> f32 {
     return textureSampleLevel(strokes, bilinear, sensor / u.sensor_size, 0.0).r;
 }
 
+fn object(sensor: vec2f, outline: texture_2d<f32>) -> f32 {
+    return brush(sensor, outline);
+}
+
 fn luminance_range(sensor: vec2f, darkest: f32, brightest: f32, feather: f32) -> f32 {
     let tone = pow(clamp(dot(LUMINANCE, seen), 1e-9, 1.0), 1.0 / 2.4);
     return fade(max(darkest - tone, tone - brightest) / (0.002 + 0.15 * feather));

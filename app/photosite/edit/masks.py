@@ -10,8 +10,8 @@ from photosite.edit.controls import Items, OneOf, Packed, Place, Point, Slider, 
 
 MASK = "Mask"
 ADD, SUBTRACT, INTERSECT = MODES = ("add", "subtract", "intersect")
-MOST_BRUSHES = 12
-"""In one mask. Each is a texture, and a pass may have only 16."""
+MOST_PAINTED = 12
+"""Brushes and objects in one mask. Each is a texture, and a pass may have only 16."""
 # Together these keep a sidecar under its limit.
 MOST_STROKES, MOST_STROKE_POINTS = 5000, 500
 BRUSH_SIZE = Slider(MASK, "Size", "As a percentage of the photo's long side", 0.1, 40, 0.01, "%", True)
@@ -77,8 +77,16 @@ class ColourRange(Shape):
     reach: float = declare(30, Slider(MASK, "Range", "How unlike a colour may be", 1, 100))
 
 
+@dataclass(frozen=True, kw_only=True)
+class Object(Shape):
+    outline: str = declare("", Packed(MASK, "Outline", "What was selected, so that rendering needs no model"))
+    clicks: str = declare("", Packed(MASK, "Clicks", "As a stroke's points, with their kinds for pressures"))
+
+
+PAINTED = Brush | Object
 SHAPES: dict[str, type] = {
     "linear": Linear, "radial": Radial, "brush": Brush, "luminance_range": LuminanceRange, "colour_range": ColourRange,
+    "object": Object,
 }  # fmt: skip
 
 

@@ -88,6 +88,15 @@ def open_session(model: bytes, back_end: str = CPU, sides: tuple[int, int] = (0,
     return session
 
 
+def open_with_weights(graph: Path, weights: Path) -> InferenceSession:
+    """On all the CPU's cores, for a graph whose weights are in another folder."""
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level, options.enable_cpu_mem_arena = FATAL_ONLY, False
+    options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(weights.parent))
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return InferenceSession(graph.read_bytes(), options, [PROVIDERS[CPU]])
+
+
 def _prepare(back_end: str, model: bytes, sides: tuple[int, int]) -> Mapping[str, object]:
     if back_end in NVIDIA and importlib.util.find_spec("nvidia"):
         onnxruntime.preload_dlls()

@@ -28,7 +28,7 @@ SNAPSHOT_STROKES, SNAPSHOTS = 25, 4
 
 def packed_points(points: np.ndarray) -> str:
     """From rows of x, y and pressure, each as a share."""
-    steps = (np.clip(points, -0.45, 1.45) * (STEPS, STEPS, PRESSURES)).round()
+    steps = (np.clip(points, -0.45, (1.45, 1.45, np.inf)) * (STEPS, STEPS, PRESSURES)).round()
     return pack(np.diff(steps, axis=0, prepend=0).astype("<i2").T.tobytes())
 
 
@@ -38,6 +38,11 @@ def points_of(packed: str) -> np.ndarray:
         return np.vstack([points, points[-1]])  # so that a single point is a line too
     except (ValueError, IndexError) as error:
         raise PhotositeError("a stroke in its edit is damaged") from error
+
+
+def painting_size(sensor: Rect) -> tuple[int, int]:
+    scale = min(1, PAINTING_SIDE / max(sensor[2:]))
+    return max(1, round(sensor.width * scale)), max(1, round(sensor.height * scale))
 
 
 def edge_guide(photo: "Photo", width: int, height: int) -> np.ndarray:
@@ -53,8 +58,7 @@ class Painting:
 
     def __init__(self, sensor: Rect, guide: Callable[[int, int], np.ndarray]) -> None:
         """`guide` is the photo's `edge_guide`."""
-        scale = min(1, PAINTING_SIDE / max(sensor[2:]))
-        self._frame, self._guide = Rect(0, 0, *(max(1, round(side * scale)) for side in sensor[2:])), guide
+        self._frame, self._guide = Rect(0, 0, *painting_size(sensor)), guide
         self._states: list[tuple[tuple[Stroke, ...], np.ndarray]] = []
 
     def of(self, strokes: tuple[Stroke, ...]) -> np.ndarray:

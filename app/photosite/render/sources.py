@@ -5,10 +5,11 @@ from functools import cache, cached_property, lru_cache, partial
 
 import numpy as np
 
-from photosite.edit.masks import Stroke
+from photosite.edit.masks import Brush, Object
 from photosite.edit.spots import MOST_SPOTS
 from photosite.photo.healing import patch_for
 from photosite.photo.lens import Lens
+from photosite.photo.objects import outline_of
 from photosite.photo.photo import Photo
 from photosite.photo.strokes import Painting, edge_guide
 from photosite.rect import Rect
@@ -76,10 +77,12 @@ class Sources:
             self._tables[name] = key, self.gpu.texture_of(make())
         return self._tables[name][1]
 
-    def painted(self, name: str, strokes: tuple[Stroke, ...]) -> Texture:
-        """A brush's weights, all over the sensor."""
+    def painted(self, name: str, part: Brush | Object) -> Texture:
+        """Its weights, all over the sensor."""
+        if isinstance(part, Object):
+            return self.table(name, part.outline, lambda: outline_of(part.outline))
         painting = self._paintings.setdefault(name, Painting(self.photo.mosaic.frame, self._edge_guide))
-        return self.table(name, strokes, lambda: painting.of(strokes))
+        return self.table(name, part.strokes, lambda: painting.of(part.strokes))
 
     def lens_textures(self, lens: Lens) -> dict[str, Texture]:
         """Those of `shading`, `displacement` and `lateral_colour` that apply."""

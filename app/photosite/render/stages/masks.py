@@ -6,7 +6,7 @@ import numpy as np
 
 from photosite.edit.controls import Place, Slider, controls_of
 from photosite.edit.edit import Edit
-from photosite.edit.masks import MOST_BRUSHES, OFFSETS, SHAPES, Brush, ColourRange, LuminanceRange, Mask, Shape
+from photosite.edit.masks import MOST_PAINTED, OFFSETS, PAINTED, SHAPES, ColourRange, LuminanceRange, Mask, Shape
 from photosite.errors import PhotositeError
 from photosite.photo.ranges import COLOUR_FLOOR
 from photosite.rect import Rect
@@ -38,12 +38,12 @@ class Masks(Stage):
 
 
 def _sum(work: Work, rect: Rect, slot: str, terms: list[tuple[Mask, list[float]]]) -> Image:
-    """In one pass, unless there are more brushes than a pass can have textures."""
+    """In one pass, unless there are more brushes and objects than a pass can have textures."""
     code = _Code(work, rect, None)
     for index, (mask, offsets) in enumerate(terms):
-        if (brushes := sum(isinstance(part, Brush) for part in mask.parts)) > MOST_BRUSHES:
-            raise PhotositeError(f"a mask in its edit has more than the limit of {MOST_BRUSHES} brushes")
-        if code.brushes + brushes > MOST_BRUSHES:
+        if (painted := sum(isinstance(part, PAINTED) for part in mask.parts)) > MOST_PAINTED:
+            raise PhotositeError(f"a mask in its edit has more than the limit of {MOST_PAINTED} brushes and objects")
+        if code.painted + painted > MOST_PAINTED:
             code = _Code(work, rect, code.run(f"{slot} before {index}"))
         code.add(mask, offsets)
     return code.run(slot)
@@ -53,7 +53,7 @@ class _Code:
     """The masks' numbers are uniforms, so a pass is compiled again only when a shape comes or goes."""
 
     def __init__(self, work: Work, rect: Rect, earlier: Image | None) -> None:
-        self._work, self._rect, self.brushes = work, rect, 0
+        self._work, self._rect, self.painted = work, rect, 0
         (inputs, values), profile = work.warp_inputs(rect), work.sources.photo.profile
         self._inputs = {**inputs, "earlier": earlier} if earlier else dict(inputs)
         self._values = {**values, "balance": profile.balance * 2**profile.baseline_ev, "colour_floor": COLOUR_FLOOR}
@@ -75,10 +75,10 @@ class _Code:
     def _call(self, mask: Mask, part: Shape) -> str:
         function, record = next((name, record) for name, record in SHAPES.items() if type(part) is record)
         arguments = ["sensor"]
-        if isinstance(part, Brush):
-            arguments.append(texture := f"strokes_{self.brushes}")
-            self._inputs[texture] = self._work.sources.painted(f"{mask.id}/{part.id}", part.strokes)
-            self.brushes += 1
+        if isinstance(part, PAINTED):
+            arguments.append(texture := f"painted_{self.painted}")
+            self._inputs[texture] = self._work.sources.painted(f"{mask.id}/{part.id}", part)
+            self.painted += 1
         elif isinstance(part, LuminanceRange | ColourRange) and "camera" not in self._inputs:
             self._inputs["camera"] = self._work.camera
             self._lines.append("seen = pixel(camera, u.camera_place, position).rgb * u.balance;")

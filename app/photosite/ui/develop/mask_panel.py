@@ -7,12 +7,13 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QMenu, QPushButton, QWidget
 
 from photosite.edit.edit import Edit
-from photosite.edit.masks import Brush, ColourRange, Linear, LuminanceRange, Mask, Radial, Shape, Stroke
+from photosite.edit.masks import Brush, ColourRange, Linear, LuminanceRange, Mask, Object, Radial, Shape, Stroke
 from photosite.ui.widgets.editors import Form
 from photosite.ui.widgets.layouts import chain_focus, column, holder, row
 from photosite.ui.widgets.plain import ComboBox, Label, button
 
 KINDS: dict[type, tuple[str, str]] = {
+    Object: ("Object", "Click on it, or drag a box around it. Click again to add, or with Alt to remove."),
     Brush: ("Brush", "Paint on the photo. The middle button pans."),
     Linear: ("Linear Gradient", "Drag across the photo, or drag a handle."),
     Radial: ("Radial Gradient", "Drag out from its centre, or drag a handle."),

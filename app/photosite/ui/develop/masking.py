@@ -4,36 +4,45 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QGuiApplication
 
 from photosite.edit import masks
-from photosite.edit.masks import Brush, ColourRange, Linear, LuminanceRange, Mask, Radial, Shape, new_id
+from photosite.edit.masks import Brush, ColourRange, Linear, LuminanceRange, Mask, Object, Radial, Shape, new_id
 from photosite.edit.paths import Values, value_at
+from photosite.learned.object_model import BOX_END, BOX_START, INSIDE, OUTSIDE
 from photosite.photo.ranges import colour_range, luminance_range
 from photosite.ui.develop.mask_panel import KINDS
 from photosite.ui.develop.mask_tools import BrushTool, GradientTool
+from photosite.ui.develop.object_selection import ObjectSelection, has_model
 from photosite.ui.develop.tools import Picker, Tool
 from photosite.ui.widgets.actions import Actions
 from photosite.ui.widgets.gesture import Gesture
 
 if TYPE_CHECKING:
+    from photosite.photo.photo import Photo
     from photosite.photo.warp import Warp
     from photosite.ui.develop.view import DevelopView
 
 BRUSH_STEP = 1.25
+# In device pixels. A smaller area is a click.
+LEAST_BOX = 20
 
 
 class Masking:
     def __init__(self, view: "DevelopView", actions: Actions) -> None:
         self._view, self._panel, viewport = view, view.panel.masks, view.canvas.viewport
         self.gradient, self.brush = GradientTool(viewport, self._change_part), BrushTool(viewport, self._paint)
-        self.picker = Picker(viewport, self._pick_range)
+        self.picker, self.objects = Picker(viewport, self._pick), ObjectSelection(view)
+        self.picker.ends_on_double_click = False
+        self.objects.noticed.connect(view.noticed)
         self._mask_id = self._part_id = ""
         self._panel.changed.connect(self._change_setting)
         self._panel.brush_changed.connect(lambda _text, values, _gesture: self._set_brush(values))
         self._panel.selected.connect(self.select)
         self._panel.asked.connect(self._answer)
         self._panel.overlay.toggled.connect(lambda: view.refresh())
+        actions.add("new_object", "New &Object", partial(self.new_mask, Object), "S")
         actions.add("new_brush", "New &Brush", partial(self.new_mask, Brush), "K")
         actions.add("new_linear", "New &Linear Gradient", partial(self.new_mask, Linear), "M")
         actions.add("new_radial", "New &Radial Gradient", partial(self.new_mask, Radial), "Shift+M")
@@ -77,13 +86,21 @@ class Masking:
         self._panel.show_edit(self._view.edit, self.mask, part, self.brush.settings)
 
     def new_mask(self, kind: type) -> None:
-        if self._view.photo:
+        if self._view.photo and self._is_ready_for(kind):
             self._view.use_tool(None)
             names, label = {mask.name for mask in self._view.edit.masks}, KINDS[kind][0]
             name = next(name for n in range(1, len(names) + 2) if (name := f"{label} {n}") not in names)
             self._add(Mask(id=new_id(), name=name, parts=(self._new_shape(kind),)))
             self._panel.overlay.setChecked(True)
             self._view.panel.reveal(self._panel)
+
+    def _is_ready_for(self, kind: type) -> bool:
+        if kind is not Object:
+            return True
+        if not (has_model(self._panel) and self._view.photo):
+            return False
+        self.objects.prepare(self._view.photo)
+        return True
 
     def _tool(self) -> Tool | None:
         if (part := self.part) is None:
@@ -123,9 +140,12 @@ class Masking:
             change("Delete Mask", {f"masks/{mask.id}": None})
         elif request == "remove" and part:
             change("Remove Part", {f"masks/{mask.id}/parts/{part.id}": None})
-        elif kind is Brush and sum(isinstance(each, Brush) for each in mask.parts) >= masks.MOST_BRUSHES:
-            self._view.noticed.emit(f"A mask can have {masks.MOST_BRUSHES} brushes. Paint on with one of them.")
-        elif request == "new_part":
+        elif (
+            kind in (Brush, Object)
+            and sum(isinstance(each, masks.PAINTED) for each in mask.parts) >= masks.MOST_PAINTED
+        ):
+            self._view.noticed.emit(f"A mask can have {masks.MOST_PAINTED} brushes and objects, and this one has them.")
+        elif request == "new_part" and self._is_ready_for(kind):
             shape = self._new_shape(kind)
             change("New Part", {f"masks/{mask.id}/parts/{shape.id}": shape})
             self.select(mask.id, shape.id)
@@ -149,8 +169,26 @@ class Masking:
         else:
             self._view.noticed.emit(f"A photo can have {masks.MOST_STROKES:,} brush strokes, and this one has them.")
 
-    def _pick_range(self, shares: QRectF, gesture: Gesture) -> None:
-        if photo := self._view.photo:
+    def _click_object(self, photo: "Photo", part: Object, shares: QRectF) -> None:
+        points = [shares.topLeft(), shares.bottomRight(), shares.center()]
+        start, end, middle = self.gradient.warp.sensor_shares([(point.x(), point.y()) for point in points])
+        area, at = self._view.area_of(shares), f"masks/{self._mask_id}/parts/{part.id}/"
+        removing = QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.AltModifier
+        is_box = min(area[2:]) * self._view.canvas.viewport.zoom > LEAST_BOX
+        clicks = [(*start, BOX_START), (*end, BOX_END)] if is_box else [(*middle, OUTSIDE if removing else INSIDE)]
+
+        def take(values: Values) -> None:
+            if self._view.photo is photo:
+                self._view.change("Object", {at + name: value for name, value in values.items()})
+
+        self.objects.click(photo, part, clicks, take)
+
+    def _pick(self, shares: QRectF, gesture: Gesture) -> None:
+        photo, part = self._view.photo, self.part
+        if photo and isinstance(part, Object):
+            if has_model(self._panel):
+                self._click_object(photo, part, shares)
+        elif photo:
             seen = photo.colours_in(self._view.edit, self._view.area_of(shares)) * photo.profile.balance
             pick = luminance_range if isinstance(self.part, LuminanceRange) else colour_range
             self._change_part(pick(seen * 2**photo.profile.baseline_ev), gesture)

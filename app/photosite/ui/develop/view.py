@@ -150,6 +150,7 @@ class DevelopView(QObject):
 
     def shut_down(self) -> None:
         self._loader.close()
+        self.masking.objects.shut_down()
 
     def change(self, text: str, values: dict[str, Any], gesture: Gesture | None = None) -> None:
         if gesture and gesture.began < self._opened_at:  # The drag began on another photo.

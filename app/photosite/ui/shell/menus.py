@@ -20,7 +20,7 @@ MENUS: Entries = [
         "heal", "remove_spot", "leave_tool", LINE, RATINGS,
     ]),
     ("&Mask", [
-        "new_brush", "new_linear", "new_radial", "new_luminance", "new_colour", LINE, "overlay", LINE,
+        "new_object", "new_brush", "new_linear", "new_radial", "new_luminance", "new_colour", LINE, "overlay", LINE,
         "smaller_brush", "larger_brush", "erase",
     ]),
     ("&View", [
