@@ -14,6 +14,7 @@ SUITES = {
     "reference": "reference",
     "shoot": "shoot",
     "window": "window",
+    "local": "local",
     "pictures": "pictures",
     "resolution": "resolution",
 }

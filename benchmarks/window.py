@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.frames import frame
 from benchmarks.measure import median_seconds, photosite, report, run, seconds
+from photosite.edit.paths import Values
 from photosite.ui.shell.application import apply_theme
 from photosite.ui.shell.window import Window
 from photosite.ui.widgets.gesture import Gesture
@@ -78,9 +79,12 @@ class Bench:
         return bool(self.view.progress and self.view.progress.total and not self.view.progress.running)
 
     def drag(self, name: str) -> str:
-        """Moves a slider sixty times a second, for a second."""
-        values, gesture, mover = itertools.cycle(range(1, 90)), Gesture(), QTimer(interval=16)
-        mover.timeout.connect(lambda: self.view.change(name, {name: next(values)}, gesture))
+        return self.drag_values(lambda step: {name: step})
+
+    def drag_values(self, values_at: Callable[[int], Values]) -> str:
+        """Changes the edit sixty times a second, for a second."""
+        steps, gesture, mover = itertools.cycle(range(1, 90)), Gesture(), QTimer(interval=16)
+        mover.timeout.connect(lambda: self.view.change("Drag", values_at(next(steps)), gesture))
         mover.start()
         pause(0.3)
         self.frames, self.ticks = 0, []

@@ -10,6 +10,7 @@ REMARKS = """Photosite is free software under the GNU GPL, version 3 or later (s
 Qt and PySide6 are used under the GNU LGPL, version 3; their sources are at https://download.qt.io.
 lensfun is under the GNU LGPL, version 3, and its database under CC BY-SA 3.0.
 LibRaw is used under the GNU LGPL, version 2.1. Exiv2 is under the GNU GPL, version 2 or later.
+The graphs in models/objects are those of SAM 2.1 by Meta, under the Apache License 2.0.
 The photographs that the models learned from are credited in photos.csv."""
 
 
