@@ -56,7 +56,7 @@ def local(folder: Path) -> None:
     commands = [
         photosite("export", raw, "-o", raw.parent / "out", "--overwrite", "--no-cache") for raw in (plain, edited)
     ]
-    rounds = [[run(command) for command in commands] for _ in range(EXPORT_ROUNDS)]
+    rounds = [[seconds(partial(run, command)) for command in commands] for _ in range(EXPORT_ROUNDS)]
     without, with_them = map(statistics.median, zip(*rounds, strict=True))
     report("Export with 8 masks and 20 spots", f"{with_them:.2f} s, {with_them / without:.2f}× as long as without")
 

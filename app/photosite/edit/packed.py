@@ -7,7 +7,7 @@ LARGEST_BYTES = 16 * 2**20
 
 
 def pack(data: bytes) -> str:
-    return base64.b64encode(zlib.compress(data, 9)).decode()
+    return base64.b64encode(zlib.compress(data)).decode()
 
 
 def unpack(text: str) -> bytes:

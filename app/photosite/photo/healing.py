@@ -11,7 +11,7 @@ from PIL import Image
 
 from photosite.edit.controls import Point
 from photosite.edit.spots import HEAL, Spot
-from photosite.photo.grids import on_grid
+from photosite.photo.grids import on_grid, resample_grid
 from photosite.photo.lens import Lens
 from photosite.photo.strokes import distances, eased, points_of
 from photosite.rect import Rect
@@ -19,8 +19,8 @@ from photosite.rect import Rect
 if TYPE_CHECKING:
     from photosite.photo.photo import Photo
 
-PATCH_SIDE = 96
-SEARCH_SIDE = 24
+# In cells over a spot's area: for its outline, for matching the light, and for finding its source.
+PATCH_SIDE, MATCH_SIDE, SEARCH_SIDE = 96, 32, 24
 # In radii: the ring between the spot's edge and this is what it has to match.
 RING = 1.4
 MOST_RING_SAMPLES = 200
@@ -44,19 +44,20 @@ def area_of(spot: Spot, sensor: Rect) -> Rect:
 def patch_for(spot: Spot, photo: "Photo", lens: Lens) -> np.ndarray:
     """Over the spot's area: the gains for the source's red, green and blue, and how much of the source to take."""
     sensor = photo.mosaic.frame
-    area, radii = area_of(spot, sensor), _radii(spot, sensor, PATCH_SIDE)
-    cover = eased((1 - radii) / max(spot.feather / 100, 0.05))
-    stops, ring = np.zeros((PATCH_SIDE**2, 3)), np.argwhere((radii >= 1) & (radii < RING))
+    area, radii = area_of(spot, sensor), _radii(spot, sensor, MATCH_SIDE)
+    cover = eased((1 - _radii(spot, sensor, PATCH_SIDE)) / max(spot.feather / 100, 0.05))
+    cover[[0, -1]] = cover[:, [0, -1]] = 0
+    stops, ring = np.zeros((MATCH_SIDE**2, 3)), np.argwhere((radii >= 1) & (radii < RING))
     if spot.mode == HEAL and len(ring):
         source = area.moved(*np.multiply(spot.offset, sensor[2:]).round().astype(int).tolist())
-        change = _stops(photo, area, PATCH_SIDE, lens) - _stops(photo, source, PATCH_SIDE, lens)
+        change = _stops(photo, area, MATCH_SIDE, lens) - _stops(photo, source, MATCH_SIDE, lens)
         ring = ring[:: len(ring) // MOST_RING_SAMPLES + 1]
         cells, aspect = np.indices(radii.shape).reshape(2, -1, 1), area.width / area.height
         squares = (cells[0] - ring[:, 0]) ** 2 + ((cells[1] - ring[:, 1]) * aspect) ** 2
         # Near samples count most, but several always do, since each has noise.
-        weights = 1 / (squares.astype(np.float32) + 9) ** 2
+        weights = 1 / (squares.astype(np.float32) + 2) ** 2
         stops = weights @ change[tuple(ring.T)] / weights.sum(1, keepdims=True)
-    return np.dstack([np.exp2(stops).reshape(*radii.shape, 3), cover])
+    return np.dstack([resample_grid(np.exp2(stops).reshape(*radii.shape, 3), PATCH_SIDE, PATCH_SIDE), cover])
 
 
 def best_offset(spot: Spot, photo: "Photo", lens: Lens, others: Sequence[Spot]) -> Point:

@@ -19,6 +19,8 @@ from photosite.store.sidecar import sidecar_path
 # Between two writes of a sidecar while its slider is dragged.
 PAUSE_S = 0.15
 RETRY_S = 2
+# A large sidecar takes the interpreter from the window, so it is written less often: at most this share of the time.
+BUSIEST_SHARE = 0.1
 
 log = logging.getLogger(__name__)
 
@@ -60,7 +62,7 @@ class Saver:
     def __init__(self, journal: Journal, on_held: Callable[[dict[PhotoKey, str]], None]) -> None:
         self._journal, self._on_held = journal, on_held
         self._woken, self._closing = threading.Event(), threading.Event()
-        self._saved_at, self._deadline = 0.0, math.inf
+        self._saved_at, self._pause_s, self._deadline = 0.0, PAUSE_S, math.inf
         # A drive that hangs must not keep the program from ending.
         self._thread = threading.Thread(target=self._run, name="saver", daemon=True)
         self._thread.start()
@@ -86,7 +88,7 @@ class Saver:
             self._save_all(retrying, interruptible=not last)
             if last:
                 return
-            self._closing.wait(self._saved_at + PAUSE_S - time.monotonic())
+            self._closing.wait(self._saved_at + self._pause_s - time.monotonic())
             self._woken.wait(RETRY_S)
 
     def _save_all(self, retrying: bool, interruptible: bool) -> None:
@@ -97,7 +99,9 @@ class Saver:
             if overtaken or time.monotonic() > self._deadline:
                 break
             if retrying or not photos[photo]:
+                start = time.thread_time()
                 photos[photo] = save(self._journal, photo)
+                self._pause_s = max(PAUSE_S, (time.thread_time() - start) / BUSIEST_SHARE)
         if photos:
             self._journal.flush()
         self._on_held({photo: problem for photo, problem in photos.items() if problem})

@@ -1,7 +1,7 @@
 """Covers spots with other parts of the picture, in both demosaics alike."""
 
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,9 +12,11 @@ from photosite.photo.healing import LIGHT_FLOOR, PATCH_SIDE, area_of
 from photosite.photo.warp import View, Warp
 from photosite.rect import Rect
 from photosite.render.gpu import Shader
+from photosite.render.passes import Image
 from photosite.render.stages.stage import Output, Stage, Work
 
 PATCHES_IN_A_ROW = 8
+CELL_SIDE = 8
 
 
 class _Placed(NamedTuple):
@@ -37,27 +39,39 @@ class Heal(Stage):
     def run(self, work: Work, rect: Rect) -> None:
         if not (placed := _within(work.edit, work.view, rect)):
             return
-        inputs, warp_values = work.warp_inputs(rect)
-        values: dict[str, Any] = {**warp_values, "patch_side": float(PATCH_SIDE), "light_floor": LIGHT_FLOOR}
-        lines = ["fn shade(position: vec2f) -> vec4f {", "var rgb = pixel(camera, u.camera_place, position);"]
-        # The last is repeated with empty bounds up to a power of four, so that few shaders are ever compiled.
-        for n in range(4 ** (((len(placed) - 1).bit_length() + 1) // 2)):
-            _, area, bounds, step = placed[min(n, len(placed) - 1)]
-            bounds = bounds.moved(-rect.left, -rect.top) if n < len(placed) else Rect(0, 0, 0, 0)
-            values[f"bounds_{n}"], values[f"area_{n}"] = (*bounds[:2], bounds.right, bounds.bottom), tuple(area)
-            values[f"source_{n}"] = (*step, n % PATCHES_IN_A_ROW, n // PATCHES_IN_A_ROW)
-            lines.append(f"rgb = covered(rgb, position, u.bounds_{n}, u.area_{n}, u.source_{n});")
-        shader = Shader("heal", "\n".join([*lines, "return rgb;", "}"]))
-        spots, lens = tuple(each.spot for each in placed), work.sources.photo.lens(work.edit)
-        atlas = work.sources.table(
-            "patches", (spots, lens), lambda: _atlas([work.sources.patch(each, lens) for each in spots])
-        )
-        inputs = {**inputs, "patches": atlas}
-        work.camera = work.passes.run("heal", shader, rect, {**inputs, "camera": work.camera}, values)
-        if work.classical:
-            work.classical = work.passes.run(
-                "heal classical", shader, rect, {**inputs, "camera": work.classical}, values
-            )
+        sources, (inputs, values) = work.sources, work.warp_inputs(rect)
+        spots, lens = tuple(each.spot for each in placed), sources.photo.lens(work.edit)
+        inputs = {
+            **inputs,
+            "patches": sources.table(
+                "patches", (spots, lens), lambda: _atlas([sources.patch(each, lens) for each in spots])
+            ),
+            "spots": sources.table(
+                "spots", placed, lambda: np.array([(*each.area, *each.step) for each in placed], float)
+            ),
+            "cells": sources.table("cells", (placed, rect), lambda: _cells(placed, rect)),
+        }
+        sides = {"patch_side": float(PATCH_SIDE), "cell_side": float(CELL_SIDE), "patches_in_a_row": PATCHES_IN_A_ROW}
+
+        def healed(slot: str, image: Image) -> Image:
+            all_values = {**values, **sides, "light_floor": LIGHT_FLOOR}
+            return work.passes.run(slot, Shader("heal"), rect, {**inputs, "camera": image}, all_values)
+
+        work.camera = healed("heal", work.camera)
+        work.classical = work.classical and healed("heal classical", work.classical)
+
+
+def _cells(placed: list[_Placed], rect: Rect) -> np.ndarray:
+    """For each cell, the first spot that reaches into it and the one after the last, so that a pixel tries few."""
+    cells = np.zeros((rect.height // CELL_SIDE + 1, rect.width // CELL_SIDE + 1, 2), np.float32)
+    for index, each in enumerate(placed):
+        left, top, width, height = (each.bounds & rect).moved(-rect.left, -rect.top)
+        part = cells[
+            top // CELL_SIDE : (top + height) // CELL_SIDE + 1, left // CELL_SIDE : (left + width) // CELL_SIDE + 1
+        ]
+        part[part[..., 1] == 0] = index
+        part[..., 1] = index + 1
+    return cells
 
 
 def _within(edit: Edit, view: View, rect: Rect) -> list[_Placed]:
