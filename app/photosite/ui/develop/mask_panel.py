@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QPushButton, QWidget
 
 from photosite.edit.edit import Edit
 from photosite.edit.masks import Brush, ColourRange, Linear, LuminanceRange, Mask, Object, Radial, Shape, Stroke
 from photosite.ui.widgets.editors import Form
 from photosite.ui.widgets.layouts import chain_focus, column, holder, row
-from photosite.ui.widgets.plain import ComboBox, Label, button
+from photosite.ui.widgets.plain import ComboBox, Label, button, check_box
 
 KINDS: dict[type, tuple[str, str]] = {
     Object: ("Object", "Click on it, or drag a box around it. Click again to add, or with Alt to remove."),
@@ -39,7 +39,7 @@ class MaskPanel(QWidget):
         self.list.setAccessibleName("Masks")
         self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.list.setToolTip("Double-click renames a mask, and its box hides it")
-        self.overlay, self.new = QCheckBox("Show in red"), self._menu_button("New Mask", "new_mask")
+        self.overlay, self.new = check_box("Show in red"), self._menu_button("New Mask", "new_mask")
         self.overlay.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._commands = holder(row(self._button("Duplicate"), self._button("Delete"), self._button("Done")))
         self._forms: dict[type, tuple[Form, QWidget]] = {}

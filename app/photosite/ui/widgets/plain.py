@@ -57,6 +57,7 @@ def button(text: str, on_click: Callable[[], object], tip: str = "") -> QPushBut
 
 def check_box(text: str, checked: bool = False) -> QCheckBox:
     box = QCheckBox(text)
+    box.setAccessibleName(text)
     box.setChecked(checked)
     return box
 
