@@ -33,7 +33,7 @@ class Healer(SensorTool):
         self._shapes_for: object = None
         view.panel.spot_form.changed.connect(self._change_setting)
         view.panel.dust.toggled.connect(lambda: view.refresh())
-        actions.add("heal", "Hea&l", lambda: view.toggle_tool(self), "Q")
+        actions.add("heal", "Hea&l", self._toggle, "Q")
         actions.add("remove_spot", "Re&move the Spot", self._remove, "Del", "Backspace")
 
     @property
@@ -115,6 +115,11 @@ class Healer(SensorTool):
         if spot := self.selected:
             self._view.change(text, {f"spots/{spot.id}/{name}": value for name, value in values.items()}, gesture)
         self.show_settings()
+
+    def _toggle(self) -> None:
+        self._view.toggle_tool(self)
+        if self._view.canvas.tool is self:
+            self._view.panel.reveal(self._view.panel.heal)
 
     def _remove(self) -> None:
         if spot := self.selected:
