@@ -198,3 +198,8 @@ def test_the_database_is_downloaded_on_request(tmp_path, database_folder, monkey
         monkeypatch.setattr(lens_database, "URL", f"http://127.0.0.1:{server.server_port}/db.tar.bz2")
         assert photosite("lenses", "update") == 0
     assert [file.name for file in lens_database.installed_folder().iterdir()] == ["home.xml"]
+
+
+def test_a_second_version_is_told_from_the_first_however_it_is_spelt():
+    shot = Metadata("Canon", "Canon EOS 5D Mark III", "EF50mm f/1.8 II", focal_length_mm=50)
+    assert sure_match(shot, FRAME).model == "Canon EF 50mm f/1.8 MkII"

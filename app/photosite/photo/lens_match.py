@@ -87,5 +87,5 @@ def _is_fixed(body_or_mount: lensfunpy.Camera | str) -> bool:
 
 def _words(name: str) -> set[str]:
     """EF50mm f/1.8 II and EF 50mm F1.8 II have the same."""
-    found = re.findall(r"g2\b|[a-z]+|\d+(?:\.\d+)?", re.sub(r"mm(?=f)|\b1:", " ", name.lower()))
+    found = re.findall(r"g2\b|[a-z]+|\d+(?:\.\d+)?", re.sub(r"mm(?=f)|\b1:|\bmk(?=ii)", " ", name.lower()))
     return {word.removesuffix(".0") for word in found} - FILLERS
