@@ -171,3 +171,15 @@ def test_black_with_loud_photosites_shows_no_specks(tmp_path, gpu, pattern):
     noise = rng.normal(0, sigma, shape) * np.where(rng.random(shape) < 0.02, rng.lognormal(1.3, 0.3, shape), 1)
     (tmp_path / "a.dng").write_bytes(sensor.dng(np.rint(2048 + 14335 * noise).astype(np.uint16)))
     assert (render(gpu, open_photo(tmp_path / "a.dng"), Edit(), space=None).max(2) > 1.5 * sigma).sum() <= 5
+
+
+@both_patterns
+@pytest.mark.parametrize("loud_share", [0, 0.02])
+def test_faint_stars_are_not_taken_for_loud_photosites(pattern, loud_share):
+    sensor, rng, (light, radius) = Sensor(6400, pattern), np.random.default_rng(0), stars(480, 600, 1)
+    sigma = (sensor.gain * 0.007 + sensor.read_variance) ** 0.5
+    before = mosaic_of(sensor, flat(0.007, 480, 600) + 6 * sigma * light).samples
+    before += rng.normal(0, 3 * sigma, before.shape) * (rng.random(before.shape) < loud_share)
+    repair(mosaic := Mosaic(before.copy(), pattern), sensor.gain, sensor.read_variance, BALANCE)
+    kept, recorded = (each[radius < 3].mean() - each[radius > 6].mean() for each in (mosaic.samples, before))
+    assert kept > 0.9 * recorded

@@ -14,10 +14,12 @@ from photosite.raw.repair.blocks import BLOCK, colour_means
 LEAST_SIGMAS = 3.3
 # In brighter light, where shot noise has this many times the variance of read noise, they no longer stand out.
 MOST_SHOT_NOISE = 6
-# A star lifts most of the photosites beside it by more than this share of its peak.
-MOST_SPILL = 0.3
-# Gaussian noise is hardly ever so far out, and a sensor with loud photosites is in over this share of its samples.
-TELLING_SIGMAS, LEAST_SHARE = 4.5, 4e-4
+AROUND = [(down, across) for down in (-1, 0, 1) for across in (-1, 0, 1) if down or across]
+# A star lifts the photosites around it by more than this in all, and noise hardly ever does.
+MOST_SPILL_SIGMAS = 5
+# Gaussian noise is hardly ever so far below the level, and stars never are. A sensor with loud photosites is, in over
+# this share of its samples.
+TELLING_SIGMAS, LEAST_SHARE = 4.5, 1e-4
 # In σ. Noise alone departs from its mean by 0.78 on average, if each sample counts for 2 at most.
 MOST_ROUGHNESS = 0.92
 BLOCKS_AT_ONCE = 1000
@@ -39,20 +41,19 @@ def calm_loud_photosites(mosaic: Mosaic, means: np.ndarray, gain: float, read_va
         found = np.flatnonzero((apart > LEAST_SIGMAS) & even)
         block, y, x = np.unravel_index(found, (len(some), BLOCK, BLOCK))
         sites, own = (some[block, 0] * BLOCK + y) * width + some[block, 1] * BLOCK + x, (block, colours[y, x])
-        beside = [
-            samples.take(sites + down * width + across, mode="wrap")
-            - level[block, colours[(y + down) % BLOCK, (x + across) % BLOCK]]
-            for down, across in ((-1, 0), (1, 0), (0, -1), (0, 1))
-        ]
-        excess = samples[sites] - level[own]
-        # The strongest of the four may be loud too, so it is left out.
-        alone = np.sort(beside / excess, 0)[:3].mean(0) < MOST_SPILL
-        return sites[alone], level[own][alone], (abs(excess) / sigma[own])[alone]
+        own_sigmas = (samples[sites] - level[own]) / sigma[own]
+        around = []
+        for down, across in AROUND:
+            other = block, colours[(y + down) % BLOCK, (x + across) % BLOCK]
+            around.append((samples.take(sites + down * width + across, mode="wrap") - level[other]) / sigma[other])
+        # The strongest of them may be loud too, so it is left out.
+        alone = np.sort(around * np.sign(own_sigmas), 0)[:-1].sum(0) < MOST_SPILL_SIGMAS
+        return sites[alone], level[own][alone], own_sigmas[alone]
 
     if not len(blocks):
         return False
     sites, usual, sigmas = map(np.concatenate, zip(*cores.over_parts(blocks, find, BLOCKS_AT_ONCE), strict=True))
-    if (sigmas > TELLING_SIGMAS).sum() < max(20, LEAST_SHARE * len(blocks) * BLOCK**2):
+    if (sigmas < -TELLING_SIGMAS).sum() < max(10, LEAST_SHARE * len(blocks) * BLOCK**2):
         return False
     samples[sites] = usual
     return True
