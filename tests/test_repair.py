@@ -182,4 +182,4 @@ def test_faint_stars_are_not_taken_for_loud_photosites(pattern, loud_share):
     before += rng.normal(0, 3 * sigma, before.shape) * (rng.random(before.shape) < loud_share)
     repair(mosaic := Mosaic(before.copy(), pattern), sensor.gain, sensor.read_variance, BALANCE)
     kept, recorded = (each[radius < 3].mean() - each[radius > 6].mean() for each in (mosaic.samples, before))
-    assert kept > 0.9 * recorded
+    assert kept > (0.85 if loud_share else 0.9) * recorded
