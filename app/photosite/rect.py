@@ -32,6 +32,11 @@ class Rect(NamedTuple):
         return Rect(left, top, max(0, right - left), max(0, bottom - top))
 
     @staticmethod
+    def enclosing(low: Iterable[float], high: Iterable[float]) -> "Rect":
+        """The whole pixels that cover all from one corner to the other."""
+        return Rect.between(*map(math.floor, low), *map(math.ceil, high))
+
+    @staticmethod
     def around(rects: "Iterable[Rect]") -> "Rect":
         lefts, tops, rights, bottoms = zip(
             *((each.left, each.top, each.right, each.bottom) for each in rects), strict=True

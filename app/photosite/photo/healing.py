@@ -37,8 +37,7 @@ def line_of(spot: Spot, sensor: Rect) -> tuple[np.ndarray, float]:
 def area_of(spot: Spot, sensor: Rect) -> Rect:
     """With its ring."""
     places, radius = line_of(spot, sensor)
-    low, high = places.min(0) - RING * radius, places.max(0) + RING * radius
-    return Rect.between(*np.floor(low).astype(int).tolist(), *np.ceil(high).astype(int).tolist())
+    return Rect.enclosing(places.min(0) - RING * radius, places.max(0) + RING * radius)
 
 
 def patch_for(spot: Spot, photo: "Photo", lens: Lens) -> np.ndarray:

@@ -77,8 +77,7 @@ class Painting:
         points = points_of(stroke.points)
         radius = max(1, stroke.size / 200 * max(self._frame[2:]))
         places, radii = points[:, :2] * self._frame[2:], radius * points[:, 2].clip(0.1, 1)
-        low, high = np.floor(places.min(0) - radius).astype(int), np.ceil(places.max(0) + radius).astype(int)
-        area = Rect.between(*low.tolist(), *high.tolist()) & self._frame
+        area = Rect.enclosing(places.min(0) - radius, places.max(0) + radius) & self._frame
         if not area.area:
             return
         cover = eased((1 - distances(area, places, radii, area[2:])) / max(stroke.feather / 100, 1 / radius))

@@ -121,9 +121,7 @@ class Warp:
     def sensor_bounds(self, region: Rect, scale: float = 1) -> Rect:
         """Of a region of the picture, which is given in pixels of that scale."""
         points = self.to_sensor((_OUTLINE * region[2:] + region[:2]) / scale)
-        bounds = Rect.between(
-            *np.floor(points.min(0)).astype(int).tolist(), *np.ceil(points.max(0)).astype(int).tolist()
-        )
+        bounds = Rect.enclosing(points.min(0), points.max(0))
         return bounds.grown(self.lens.spread) if self.lens else bounds
 
     def _displacement(self, ideal: np.ndarray) -> np.ndarray | float:

@@ -87,9 +87,7 @@ def _placed(spot: Spot, warp: Warp, scale: float) -> _Placed:
     *corners, middle, source = (
         warp.to_picture(np.r_[places, places[-1:] + np.multiply(spot.offset, warp.sensor[2:])]) * scale
     )
-    bounds = Rect.between(
-        *np.floor(np.min(corners, 0)).astype(int).tolist(), *np.ceil(np.max(corners, 0)).astype(int).tolist()
-    )
+    bounds = Rect.enclosing(np.min(corners, 0), np.max(corners, 0))
     across, down = (
         (source - middle).clip(-scale * max(warp.sensor[2:]), scale * max(warp.sensor[2:])).round().astype(int).tolist()
     )
