@@ -20,6 +20,8 @@ class Control:
     _: KW_ONLY
     in_panel: bool = True
     """False if a tool or a command sets it, and it has no widget."""
+    caption: str = ""
+    """A shorter label, for its own place in the panel."""
 
     def parse(self, text: str) -> Any:
         """Raises ValueError with what was expected."""

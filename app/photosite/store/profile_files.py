@@ -1,7 +1,8 @@
-"""An edit names a DCP file as PATH#HASH. A copy in the data folder keeps the edit whole if the file moves."""
+"""An edit names a DCP or a LUT as PATH#HASH. A copy in the data folder keeps the edit whole if the file moves."""
 
 import hashlib
 import re
+from dataclasses import dataclass
 from pathlib import Path
 
 from photosite import folders
@@ -9,10 +10,6 @@ from photosite.errors import PhotositeError
 from photosite.store.atomic import write_atomically
 
 LARGEST_BYTES = 64 * 2**20
-
-
-def _library() -> Path:
-    return folders.user_data() / "profiles"
 
 
 def _hash(data: bytes) -> str:
@@ -25,31 +22,43 @@ def split_reference(reference: str) -> tuple[Path, str]:
     return (Path(found[1]), found[2]) if found else (Path(reference), "")
 
 
-def with_hash(reference: str) -> str:
-    return f"{split_reference(reference)[0].absolute()}#{_hash(read_profile(reference))}"
+@dataclass(frozen=True)
+class Library:
+    """The user's files of one kind."""
+
+    kind: str
+    suffix: str
+
+    @property
+    def _folder(self) -> Path:
+        return folders.user_data() / f"{self.kind.lower()}s"
+
+    def with_hash(self, reference: str) -> str:
+        return f"{split_reference(reference)[0].absolute()}#{_hash(self.read(reference))}"
+
+    def read(self, reference: str) -> bytes:
+        path, wanted = split_reference(reference)
+        cause = "the file there has changed"
+        for file in [*(self._folder / wanted).glob(f"*{self.suffix}"), path] if wanted else [path]:
+            try:
+                if file.stat().st_size > LARGEST_BYTES:
+                    raise PhotositeError(f"the {self.kind} {file} is larger than the limit of 64 MB")
+                if wanted in ("", _hash(data := file.read_bytes())):
+                    return data
+            except OSError as error:
+                cause = str(error.strerror)
+        raise PhotositeError(f"the {self.kind} {path} is missing ({cause})")
+
+    def install(self, path: Path) -> str:
+        """Returns its reference, which has only the file's name, so that a sidecar tells nothing of this machine."""
+        data = self.read(str(path))
+        (folder := self._folder / _hash(data)).mkdir(parents=True, exist_ok=True)
+        write_atomically(copy := folder / f"{path.stem}{self.suffix}", data)
+        return f"{copy.name}#{folder.name}"
+
+    def installed(self) -> list[str]:
+        return sorted(f"{file.name}#{file.parent.name}" for file in self._folder.glob(f"*/*{self.suffix}"))
 
 
-def read_profile(reference: str) -> bytes:
-    path, wanted = split_reference(reference)
-    cause = "the file there has changed"
-    for file in [*(_library() / wanted).glob("*.dcp"), path] if wanted else [path]:
-        try:
-            if file.stat().st_size > LARGEST_BYTES:
-                raise PhotositeError(f"the profile {file} is larger than the limit of 64 MB")
-            if wanted in ("", _hash(data := file.read_bytes())):
-                return data
-        except OSError as error:
-            cause = str(error.strerror)
-    raise PhotositeError(f"the profile {path} is missing ({cause})")
-
-
-def install_profile(path: Path) -> str:
-    """Returns its reference, which has only the file's name, so that a sidecar tells nothing of this machine."""
-    data = read_profile(str(path))
-    (folder := _library() / _hash(data)).mkdir(parents=True, exist_ok=True)
-    write_atomically(copy := folder / f"{path.stem}.dcp", data)
-    return f"{copy.name}#{folder.name}"
-
-
-def installed_profiles() -> list[str]:
-    return sorted(f"{file.name}#{file.parent.name}" for file in _library().glob("*/*.dcp"))
+PROFILES, LUTS = Library("profile", ".dcp"), Library("LUT", ".cube")
+read_profile, with_hash = PROFILES.read, PROFILES.with_hash

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from photosite.edit.adjustments import CAMERA, STANDARD
 from photosite.edit.edit import Edit
 from photosite.errors import PhotositeError, explain
-from photosite.store.profile_files import install_profile, installed_profiles, read_profile, split_reference
+from photosite.store.profile_files import PROFILES, read_profile, split_reference
 from photosite.ui.widgets.layouts import row
 from photosite.ui.widgets.plain import ComboBox
 
@@ -38,7 +38,7 @@ class ProfileChoice(QWidget):
 
         try:
             read_dcp(read_profile(str(path)))
-            self.changed.emit("Profile", {"profile": install_profile(path), "look": ""}, None)
+            self.changed.emit("Profile", {"profile": PROFILES.install(path), "look": ""}, None)
         except (PhotositeError, OSError) as error:
             self.noticed.emit(explain(path, error))
 
@@ -46,7 +46,7 @@ class ProfileChoice(QWidget):
         self.box.offer({"Standard": STANDARD, "Camera": CAMERA})
         if self._shown == PASTED:
             self.box.addItem("Camera, from another photo", PASTED)
-        for reference in sorted({*installed_profiles(), self._shown} - {STANDARD, CAMERA, PASTED}):
+        for reference in sorted({*PROFILES.installed(), self._shown} - {STANDARD, CAMERA, PASTED}):
             self.box.addItem(split_reference(reference)[0].stem, reference)
         self.box.addItem("Add a DCP File…", OTHER)
         self.box.choose(self._shown)
