@@ -180,11 +180,25 @@ class Adjustments:
         "camera", OneOf(CROP, "Frame", "The aspect ratio chosen in the camera, or the whole sensor", FRAMINGS)
     )
     crop: tuple[Point, ...] = _(
-        DIAGONAL, Corners(CROP, "Crop", "Two corners, as shares of the straightened picture", in_panel=False)
+        DIAGONAL,
+        Corners(CROP, "Crop", "Two corners, as shares of the picture before it is straightened", in_panel=False),
+    )
+    crop_inscribed: bool = _(
+        False,
+        Switch(
+            CROP,
+            "Crop as in 0.3",
+            "The crop is in shares of the largest frame that straightening leaves",
+            in_panel=False,
+        ),
     )
     angle: float = _(0, Slider(CROP, "Straighten", "Degrees clockwise", -45, 45, 0.05, "°"))
-    vertical: float = _(0, Slider(CROP, "Vertical", "Widens the top, as if the camera had been level"))
-    horizontal: float = _(0, Slider(CROP, "Horizontal", "Enlarges the left, as if the camera had faced the wall"))
+    vertical: float = _(0, Slider(CROP, "Vertical", "Widens the top, as if the camera had been level", step=0.1))
+    horizontal: float = _(
+        0, Slider(CROP, "Horizontal", "Enlarges the left, as if the camera had faced the wall", step=0.1)
+    )
+    skew: float = _(0, Slider(CROP, "Skew", "Squares corners that lean", -15, 15, 0.05, "°"))
+    stretch: float = _(0, Slider(CROP, "Stretch", "To the right makes things taller, and to the left wider"))
     quarter_turns: int = _(0, Whole(CROP, "Rotate", "Quarter turns clockwise", 0, 3, in_panel=False))
     flipped: bool = _(False, Switch(CROP, "Flip", "Mirror left and right, after rotating", in_panel=False))
 

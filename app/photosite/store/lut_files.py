@@ -94,7 +94,7 @@ def _parse(text: str) -> Lut:
 def _entries(rows: list[str], line_numbers: list[int]) -> np.ndarray:
     try:
         entries = np.loadtxt(rows, np.float32, ndmin=2) if rows else np.empty((0, 3))
-        if entries.shape[1] == 3 and (abs(entries) <= LARGEST_VALUE).all():
+        if entries.shape[1] == 3 and np.abs(entries).max(initial=0) <= LARGEST_VALUE:
             return entries
     except ValueError:
         pass  # Row by row is slower, and finds the line.
@@ -125,6 +125,6 @@ def _domain(given: dict[str, tuple[int, list[float]]], range_keyword: str) -> tu
         given.get("DOMAIN_MIN", (0, [low] * 3)),
         given.get("DOMAIN_MAX", (0, [high] * 3)),
     )
-    if not np.less(lowest, highest).all():
+    if any(start >= end for start, end in zip(lowest, highest, strict=True)):
         raise _LineError(max(line, first, second), "the input's range must run from a lower number to a higher one")
     return np.array(lowest, float), np.array(highest, float)
