@@ -1,12 +1,14 @@
 """The open photos and their edits: every change goes through here, to be undoable and to be saved."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from photosite.edit.edit import Edit
 from photosite.edit.masks import new_id
 from photosite.edit.paths import Values
 from photosite.preview.folder_watch import FolderNews, FolderWatch
@@ -16,6 +18,9 @@ from photosite.store.journal import Journal, PhotoKey
 from photosite.store.saver import Saver
 from photosite.ui.widgets.gesture import KEY_STEP, Gesture
 from photosite.ui.widgets.relay import Relay
+
+if TYPE_CHECKING:
+    from photosite.photo.photo import Photo
 
 MERGE_WITHIN_S = 0.7
 # More than these are left to be identified in the background, so that a large paste holds nothing up.
@@ -59,11 +64,14 @@ class Shoot(QObject):
     listed = Signal()
     """`documents` is another list now, since files have come, gone or been replaced."""
     held_changed = Signal()
+    said = Signal(str)
+    """What an action did."""
 
     def __init__(self, parent: QObject, journal: Journal) -> None:
         super().__init__(parent)
         self.documents: list[Document] = []
         self.current: Document | None = None
+        self.selected: list[Document] = []
         self.history = QUndoStack(self)
         self.held: dict[PhotoKey, str] = {}
         """The photos whose changes cannot go into their sidecars, each with the reason."""
@@ -98,6 +106,23 @@ class Shoot(QObject):
             self._last_step = Step(self, text, documents, change, gesture)
             self.history.push(self._last_step)
         self.apply(documents, change)
+
+    def selection(self) -> list[Document]:
+        return self.selected
+
+    def change_selection(self, text: str, values: Values | Callable[[Edit], Values]) -> None:
+        """With the same values for all, or with those that follow from each one's edit."""
+        if isinstance(values, dict):
+            self.change(text, self.selection(), values)
+        elif self.current:
+            self.change(text, [self.current], values(self.current.edit))
+
+    def measure_selection(
+        self, text: str, measure: "Callable[[Photo, Edit], Values | None]", current_photo: "Photo | None"
+    ) -> None:
+        """With values that follow from each one's pixels."""
+        if self.current and current_photo:
+            self.change(text, [self.current], measure(current_photo, self.current.edit) or {})
 
     def apply(self, documents: Sequence[Document], change: Change) -> None:
         for document in [each for each in documents if not each.key.fingerprint][:MOST_IDENTIFIED_AT_ONCE]:

@@ -1,5 +1,7 @@
 """The bars above and below the photo: for notices, and for tools."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
@@ -19,14 +21,25 @@ class NoticeBar(QFrame):
         self.label = Label()
         self.label.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.setLayout(row(self.label, button("Dismiss", self._dismiss), margin=8))
+        self._offered: Callable[[], object] = self._dismiss
+        self.offer_button = button("", lambda: self._offered())
+        self.offer_button.hide()
+        self.setLayout(row(self.label, self.offer_button, button("Dismiss", self._dismiss), margin=8))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.hide()
 
     def say(self, text: str) -> None:
         """Replaces what was last said."""
         self._passing = text
+        self.offer_button.hide()
         self._show()
+
+    def offer(self, text: str, verb: str, run: Callable[[], object]) -> None:
+        """Says it, with a button."""
+        self.say(text)
+        self._offered = run
+        self.offer_button.setText(verb)
+        self.offer_button.show()
 
     def keep_saying(self, text: str) -> None:
         """Until it is dismissed."""

@@ -276,6 +276,7 @@ class Window(QMainWindow):
 
     def _show_caption(self) -> None:
         document, shown = self.shoot.current, self.filmstrip.photos.documents
+        self.shoot.selected = self.filmstrip.selection()
         self.setWindowTitle(f"{document.raw.name.replace('[*]', '[*][*]')} – Photosite" if document else "Photosite")
         parts = [document.raw.name, rating_text(document.rating)] if document else []
         if document in shown and len(self.shoot.documents) > 1:

@@ -4,14 +4,16 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QWidget
 
 
 class Actions(QObject):
     starting = Signal()
     """Just before any of them runs."""
 
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._window = window
         self._actions: dict[str, QAction] = {}
         self._of_photos: list[QAction] = []
 
@@ -28,6 +30,7 @@ class Actions(QObject):
     def adopt(self, name: str, action: QAction, *keys: str, always: bool = False) -> QAction:
         self._actions[name] = action
         action.setShortcuts([QKeySequence(key) for key in keys])
+        self._window.addAction(action)  # Its keys work while the menus are hidden too.
         if not always:
             self._of_photos.append(action)
         return action
