@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Signal
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QAbstractSpinBox
+from PySide6.QtWidgets import QAbstractSpinBox, QWidget
 
 from photosite.edit.adjustments import BALANCE, CAMERA, DIAGONAL, LIGHT
 from photosite.edit.edit import Edit
@@ -30,6 +30,7 @@ from photosite.ui.develop.histogram import output_counts
 from photosite.ui.develop.masking import Masking
 from photosite.ui.develop.panel import ORIGINAL, Panel
 from photosite.ui.develop.tools import Cropper, Picker, Tool
+from photosite.ui.develop.workspace import ADJUST, Workspace
 from photosite.ui.library.shoot import Shoot
 from photosite.ui.widgets.actions import Actions
 from photosite.ui.widgets.gesture import Gesture
@@ -50,6 +51,7 @@ class DevelopView(QObject):
     def __init__(self, shoot: Shoot, render_thread: RenderThread, actions: Actions, memory: Memory) -> None:
         super().__init__(shoot)
         self.canvas, self.panel, self.display = Canvas(), Panel(actions, memory), Display()
+        self.workspace = Workspace(memory)
         self.photo: Photo | None = None
         self.request: Request | None = None
         self.frame: Frame | None = None
@@ -75,6 +77,12 @@ class DevelopView(QObject):
         self._add_view_actions(actions)
         self.masking: Masking = Masking(self, actions)
         self.healer: Healer = Healer(self, actions)
+
+    def surround(self, centre: QWidget) -> QWidget:
+        """Puts the panels around the widget that holds the canvas."""
+        self.workspace.add_page(ADJUST, "Adjust", "tool-adjust", self.panel)
+        self.workspace.surround(centre)
+        return self.workspace
 
     def _add_photo_actions(self, actions: Actions) -> None:
         def transform(text: str, change: Callable[[Edit], Edit]) -> Callable[[], None]:
