@@ -38,7 +38,7 @@ from photosite.ui.shell.settings_clipboard import SettingsClipboard
 from photosite.ui.shell.welcome import welcome_page
 from photosite.ui.widgets.actions import Actions
 from photosite.ui.widgets.dialog import confirmed
-from photosite.ui.widgets.layouts import chain_focus, column, holder, row
+from photosite.ui.widgets.layouts import chain_focus, column, holder
 from photosite.ui.widgets.memory import Memory
 from photosite.ui.widgets.relay import Relay
 
@@ -104,7 +104,7 @@ class Window(QMainWindow):
         self.menuBar().setCornerWidget(self.held)
         photo_column = column(self.view.canvas, self.toolbar, self.filmstrip, spacing=0)
         photo_column.setStretch(0, 1)
-        editor = holder(row(photo_column, self.view.panel, spacing=0))
+        editor = self.view.surround(holder(photo_column))
         self.pages = QStackedWidget()
         self.pages.addWidget(welcome_page(self.commands))
         self.pages.addWidget(editor)
