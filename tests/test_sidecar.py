@@ -9,9 +9,23 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from photosite.edit.controls import Items, OneOf, Packed, Place, Slider, Switch, Text, Whole, controls_of
-from photosite.edit.edit import Edit, State
+from photosite.edit.controls import (
+    Choice,
+    Corners,
+    Items,
+    OneOf,
+    Packed,
+    Place,
+    Points,
+    Slider,
+    Switch,
+    Text,
+    Whole,
+    controls_of,
+)
+from photosite.edit.edit import Copy, Edit, State
 from photosite.edit.masks import Linear, Mask, Radial
+from photosite.edit.notes import Words
 from photosite.edit.packed import pack
 from photosite.errors import PhotositeError
 from photosite.store.sidecar import Sidecar, sidecar_path
@@ -34,6 +48,10 @@ MASKS = (
     Mask(id="a", name='<Sky> & "sea" 空', exposure_ev=-1, parts=(Linear(id="1"), Radial(id="2", mode="subtract"))),
     Mask(id="b", strength=-40, visible=False, parts=(Radial(id="1", centre=(-0.25, 1.5), inverted=True),)),
 )
+NOTES = {
+    "pick": True, "title": "<Été> & 海", "caption": "Two\nlines", "keywords": ("AC/DC", "low tide"),
+    "creator": "A, B; C", "copyright": "© 2026",
+}  # fmt: skip
 
 
 def points(most):
@@ -57,10 +75,18 @@ def values_of(control):
             return st.binary().map(pack)
         case Text():
             return st.text(st.characters(categories=["L", "N", "P", "S", "Zs"]))
+        case Choice():
+            return names
+        case Corners():
+            return points(2).filter(lambda corners: corners[0][1] < corners[1][1])
+        case Points():
+            return points(5)
+        case Words():
+            return st.lists(names, unique=True, max_size=3).map(tuple)
         case Items():
             ids = st.text("abc123", min_size=1, max_size=3)
             items = st.one_of(*(records(kind, id=ids) for kind in control.kinds.values()))
-            lists = st.lists(items, max_size=3, unique_by=lambda item: item.id)
+            lists = st.lists(items, max_size=2, unique_by=lambda item: item.id)
             return lists.map(lambda items: tuple(sorted(items, key=lambda item: item.id)))
 
 
@@ -69,8 +95,7 @@ def records(kind, **given):
 
 
 names = st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1)
-crops = points(2).filter(lambda corners: corners[0][1] < corners[1][1])
-states = records(State, model=names, profile=names, crop=crops, curve=points(5))
+states = records(State)
 
 
 @pytest.fixture
@@ -148,10 +173,11 @@ def test_an_edit_survives_another_programs_rewrite(tmp_path, program, rewrite, f
         pytest.skip(f"{program} is not installed")
     sidecar_path(raw := shoot(tmp_path / "a.dng")).write_text(FORMAT_1)
     if not format_1:
-        update_sidecar(raw, {"masks": MASKS})
+        update_sidecar(raw, {"masks": MASKS}, **NOTES, copies=(Copy(id="c", masks=MASKS, **NOTES),))
     state, text = read_sidecar(raw), sidecar_path(raw).read_text()
     rewrite(raw)
     assert sidecar_path(raw).read_text() != text
+    state = replace(state, label="" if program == "darktable-cli" else "Red")
     assert read_sidecar(raw) == state
     update_sidecar(raw, {"contrast": 0, "shadows": 9})
     rewrite(raw)

@@ -22,6 +22,7 @@ COMMANDS = {
     "info": "show what a raw holds, and its noise",
     "calibrate": "measure a camera's noise at each ISO",
     "lenses": "show or update the database of lens profiles",
+    "save": "write the changes that still wait into their sidecars",
     "cache": "show or clear the cache",
     "devices": "show what runs the network and the shaders",
 }

@@ -19,6 +19,7 @@ from photosite.raw.isolation import Decoder
 from photosite.store.cache import Cache
 from photosite.store.document import Document
 from photosite.store.journal import Journal
+from photosite.store.merged_frames import frames_to_merge
 from photosite.store.preferences import Preferences
 
 
@@ -41,6 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     option("--no-gps", dest="location", action="store_false", help="leave out where the photo was taken")
     parser.add_argument("--no-cache", dest="cache", action="store_false", help="neither read nor write the cache")
     option("--overwrite", action="store_true", help="replace each photo's earlier export")
+    merged = "the paths are frames of one picture, with the name, view and exposure of the first"
+    parser.add_argument("--merge", action="store_true", help=merged)
+    option("--align-on-sky", action=argparse.BooleanOptionalAction, help="in a merge, follow the stars as they drift")
 
     group = parser.add_argument_group("adjustments", "Each replaces the sidecar's value, for this export only.")
     group.add_argument(
@@ -83,7 +87,9 @@ def run(options: argparse.Namespace) -> int:
     settings = ExportSettings(
         **{field.name: given[field.name] for field in fields(ExportSettings) if field.name in given}
     )
-    overrides = completed({name: given[name] for name in CONTROLS if name in given})
+    overrides = completed({name: given[name] for name in (*CONTROLS, "align_on_sky") if name in given})
+    if options.merge:
+        raws, overrides["frames"] = raws[:1], frames_to_merge(raws[0], raws[1:])
     with contextlib.closing(Decoder()) as decoder:
         journal, preferences = Journal.if_present(print_notice), Preferences.load(print_notice)
         cache = Cache.of(preferences) if options.cache else None

@@ -1,20 +1,23 @@
 """A photo's edit, and what is recorded with it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from photosite.edit.adjustments import Adjustments
 from photosite.edit.controls import Items, Whole, controls_of, declare
+from photosite.edit.frames import Merging
 from photosite.edit.masks import Mask
+from photosite.edit.notes import LIBRARY, Notes
+from photosite.edit.notes import REJECTED as REJECTED
 from photosite.edit.paths import Values, with_values
 from photosite.edit.spots import HEALING, Spot
 
 MASKS = "Masks"
-REJECTED = -1
 
 
 @dataclass(frozen=True, kw_only=True)
-class Edit(Adjustments):
+class Edit(Adjustments, Merging):
     """All that decides the picture."""
 
     masks: tuple[Mask, ...] = declare((), Items(MASKS, "Masks", "Local adjustments", {"mask": Mask}, in_panel=False))
@@ -36,11 +39,25 @@ class Edit(Adjustments):
 
 
 @dataclass(frozen=True, kw_only=True)
-class State(Edit):
+class Version(Edit, Notes):
+    """The original or one of its virtual copies."""
+
+    @cached_property
+    def edit(self) -> Edit:
+        return Edit(**self.part(Edit))
+
+    def part(self, record: type) -> Values:
+        return {name: getattr(self, name) for name in controls_of(record)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Copy(Version):
+    id: str
+    number: int = declare(1, Whole(LIBRARY, "Number", "In its name, and its exports'", 1, 10**6, in_panel=False))
+
+
+@dataclass(frozen=True, kw_only=True)
+class State(Version):
     """All that a sidecar says of a photo."""
 
-    rating: int = declare(0, Whole("Library", "Rating", "Stars, or -1 for rejected", REJECTED, 5, in_panel=False))
-
-    @property
-    def edit(self) -> Edit:
-        return Edit(**{name: getattr(self, name) for name in controls_of(Edit)})
+    copies: tuple[Copy, ...] = declare((), Items(LIBRARY, "Copies", "Virtual copies", {"copy": Copy}, in_panel=False))

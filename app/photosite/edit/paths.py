@@ -1,14 +1,15 @@
 """Values of a record by path, such as `exposure_ev`, `masks/k3` or `masks/k3/strength`, and their form as text.
 
 The path of an item holds the whole item. Setting it to None removes the item, and a path into an item that is not
-there reads as None and cannot be set.
+there reads as None and cannot be set. The path of a word, such as `keywords/sea`, holds whether it is there.
 """
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias, TypeVar
 
-from photosite.edit.controls import Control, Items, controls_of
+from photosite.edit.controls import Control, Items, Switch, controls_of
+from photosite.edit.notes import Words
 
 Record = TypeVar("Record")
 Values: TypeAlias = dict[str, Any]
@@ -29,6 +30,8 @@ class BadValueError(ValueError):
 def value_at(record: Any, path: str) -> Any:
     name, item_id, rest = _split(path)
     value = getattr(record, name)
+    if word := _word(type(record), path):
+        return word in value
     if item_id:
         value = next((item for item in value if item.id == item_id), None)
     return value_at(value, rest) if rest and value is not None else value
@@ -38,7 +41,10 @@ def with_values(record: Record, values: Mapping[str, Any]) -> Record:
     changed: Values = {}
     for path, value in values.items():
         name, item_id, rest = _split(path)
-        if item_id:
+        if word := _word(type(record), path):
+            words = changed.get(name, getattr(record, name))
+            value = tuple(dict.fromkeys([*words, word])) if value else tuple(each for each in words if each != word)
+        elif item_id:
             items = {item.id: item for item in changed.get(name, getattr(record, name))}
             if not rest:
                 items[item_id] = value
@@ -54,6 +60,8 @@ def control_at(record: type, path: str) -> Control:
     name, _, rest = _split(path)
     if (control := controls_of(record).get(name)) is None:
         raise UnknownSettingError(f"“{name}” is not a setting that this version of Photosite knows")
+    if _word(record, path):
+        return Switch("", "", "")
     if not rest or not isinstance(control, Items):
         return control
     kinds = [kind for kind in control.kinds.values() if _split(rest)[0] in controls_of(kind)]
@@ -86,6 +94,11 @@ def from_plain(record: type, plain: Mapping[str, Plain]) -> Values:
 def _split(path: str) -> tuple[str, str, str]:
     name, item_id, rest = [*path.split("/", 2), "", ""][:3]
     return name, item_id, rest
+
+
+def _word(record: type, path: str) -> str:
+    name, _, word = path.partition("/")
+    return word if word and isinstance(controls_of(record).get(name), Words) else ""
 
 
 def _plain(control: Control, value: Any) -> Plain:

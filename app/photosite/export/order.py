@@ -15,6 +15,8 @@ from photosite.errors import UnreachableError
 from photosite.store.document import Document
 from photosite.store.fingerprint import fingerprint
 from photosite.store.journal import PhotoKey
+from photosite.store.lut_files import checked_lut
+from photosite.store.merged_frames import find_frame
 from photosite.store.profile_files import with_hash
 
 if TYPE_CHECKING:
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
 
 def completed(overrides: Values) -> Values:
     """A profile that is named replaces a pasted look too, and a file counts by its content."""
+    if overrides.get("lut"):
+        overrides = {**overrides, "lut": checked_lut(overrides["lut"])}
     if (profile := overrides.get("profile")) is None:
         return overrides
     return {"look": "", **overrides, "profile": profile if profile in (STANDARD, CAMERA) else with_hash(profile)}
@@ -39,6 +43,8 @@ class Order:
     @staticmethod
     def of(document: Document, overrides: Mapping[str, Any], masks: Sequence[DrawnMask] = ()) -> "Order":
         state = with_values(document.checked(), overrides)
+        for frame in state.frames:  # An export whose frame has gone must not pass for one that is there already.
+            find_frame(document.raw, frame)
         return Order(document.key, state, masks)
 
     def digest(self, *more: object) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from photosite import __version__
 from photosite.raw.exif_tags import ExifTags, numbers_of, text_of
+from photosite.raw.header import Shot
 from photosite.raw.metadata import ExportRecord, Metadata
 
 RECORD_PREFIX = "photositeExport"
@@ -97,10 +98,19 @@ def with_exif(
 
 def export_record(path: Path) -> ExportRecord | None:
     """None unless Photosite was the last program to save the file."""
-    tags = ExifTags(np.memmap(path, mode="r").data if path.stat().st_size else b"")
+    tags = _tags_of(path)
     if not tags.text("Exif.Image.Software").startswith("Photosite "):
         return None
     return ExportRecord(*(tags.xmp[_record_key(each.name)].toString() for each in fields(ExportRecord)))
+
+
+def read_shot(path: Path) -> Shot:
+    return Shot.of(read_metadata(_tags_of(path)))
+
+
+def _tags_of(path: Path) -> ExifTags:
+    """Reads no more of the file than exiv2 looks at."""
+    return ExifTags(np.memmap(path, mode="r").data if path.stat().st_size else b"")
 
 
 def time_taken(path: Path) -> str:

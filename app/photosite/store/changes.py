@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from photosite.edit.edit import State
 from photosite.edit.paths import Values, value_at, with_values
@@ -14,6 +15,13 @@ class Change:
     values: Values = field(default_factory=dict)
     undoes: str = ""
     """In place of values: the id of the change to take back."""
+    name: str = ""
+    """For a list of the steps."""
+
+    @cached_property
+    def lists(self) -> set[str]:
+        """The names of those that it changes a part of."""
+        return {path.partition("/")[0] for path in self.values if "/" in path}
 
 
 @dataclass(frozen=True)
@@ -22,6 +30,12 @@ class Outcome:
 
     before: Values
     after: Values
+
+    @property
+    def effective(self) -> "Outcome":
+        """Without the values that it left as they were."""
+        paths = [path for path, value in self.after.items() if self.before[path] != value]
+        return Outcome({path: self.before[path] for path in paths}, {path: self.after[path] for path in paths})
 
     def reversal(self, state: State) -> Values:
         """A value that something else has changed since is not this change's to take back."""

@@ -4,6 +4,7 @@ So a change outlasts a kill, a locked card or a drive that is away, and all wind
 """
 
 import contextlib
+import hashlib
 import json
 import logging
 import os
@@ -11,17 +12,18 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from photosite import folders
 from photosite.edit.edit import State
-from photosite.edit.paths import from_plain, to_plain
+from photosite.edit.paths import Values, from_plain, to_plain
 from photosite.errors import PhotositeError
 from photosite.store.changes import Change, Outcome
 from photosite.store.settings_file import Notify, read_settings, set_aside
 
-OUTCOMES_KEPT_S = 14 * 24 * 3600
+OUTCOMES_KEPT_S = 365 * 24 * 3600
 SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
@@ -35,6 +37,11 @@ CREATE INDEX IF NOT EXISTS changes_by_fingerprint ON changes (fingerprint);
 CREATE TABLE IF NOT EXISTS outcomes (
     id TEXT, fingerprint TEXT, raw BLOB, before TEXT, after TEXT, time REAL, PRIMARY KEY (id, fingerprint, raw)
 );
+CREATE INDEX IF NOT EXISTS outcomes_by_fingerprint ON outcomes (fingerprint);
+CREATE INDEX IF NOT EXISTS outcomes_by_time ON outcomes (time);
+CREATE TABLE IF NOT EXISTS names (id TEXT PRIMARY KEY, name TEXT, undoes TEXT, time REAL);
+-- The settings of a change to many photos are here once, and their rows in `changes` hold the reference.
+CREATE TABLE IF NOT EXISTS shared (reference TEXT PRIMARY KEY, settings TEXT);
 """
 OF_PHOTO = "raw = ? AND fingerprint IN (?, '')"
 
@@ -80,21 +87,33 @@ class Journal:
         return Journal(notify) if journal_path().parent.exists() else None
 
     def add(self, photos: Sequence[PhotoKey], change: Change) -> None:
-        row = (change.id, json.dumps(to_plain(State, change.values)), change.undoes)
-        # A later step of a gesture replaces the one that still waits.
-        self._write(
-            ("DELETE FROM changes WHERE raw = ? AND id = ?", [(photo.columns[0], change.id) for photo in photos]),
-            (
-                "INSERT INTO changes (raw, fingerprint, id, settings, undoes) VALUES (?, ?, ?, ?, ?)",
-                [(*photo.columns, *row) for photo in photos],
-            ),
-        )
+        self.add_each([(photos, change)])
+
+    def add_each(self, changes: Iterable[tuple[Sequence[PhotoKey], Change]]) -> None:
+        """All or none of them. A later step of a gesture replaces the one that still waits."""
+        statements: list[tuple[str, list[Any]]] = []
+        under_way: dict[str, bool] = {}
+        for photos, change in changes:
+            settings = json.dumps(to_plain(State, change.values))
+            if len(photos) > 1:
+                text, settings = settings, "#" + hashlib.sha256(settings.encode()).hexdigest()[:24]
+                statements.append(("INSERT OR IGNORE INTO shared VALUES (?, ?)", [(settings, text)]))
+            rows = [(*photo.columns, change.id, settings, change.undoes) for photo in photos]
+            if change.id not in under_way:
+                under_way[change.id] = bool(self._read("SELECT 1 FROM changes WHERE id = ? LIMIT 1", change.id))
+                named = change.id, change.name.encode(errors="replace").decode(), change.undoes, time.time()
+                statements.append(("INSERT OR IGNORE INTO names VALUES (?, ?, ?, ?)", [named]))
+            if under_way[change.id]:
+                statements.append(("DELETE FROM changes WHERE raw = ? AND id = ?", [row[:3:2] for row in rows]))
+            statements.append(("INSERT INTO changes (raw, fingerprint, id, settings, undoes) VALUES (?,?,?,?,?)", rows))
+        self._write(*statements)
 
     def waiting(self, photo: PhotoKey) -> Waiting:
-        query = f"SELECT number, id, settings, undoes FROM changes WHERE {OF_PHOTO} ORDER BY number"
+        query = f"""SELECT number, id, coalesce(shared.settings, changes.settings), undoes
+            FROM changes LEFT JOIN shared ON reference = changes.settings WHERE {OF_PHOTO} ORDER BY number"""
         rows = self._read(query, *photo.columns)
         try:
-            changes = [Change(id_, from_plain(State, json.loads(text)), undoes) for _, id_, text, undoes in rows]
+            changes = [Change(id_, _values(text), undoes) for _, id_, text, undoes in rows]
         except ValueError as error:
             raise PhotositeError(
                 f"a change to {photo.raw.name} that waits to be saved cannot be used: {error}"
@@ -105,12 +124,18 @@ class Journal:
         """Why the last try to save its changes failed."""
         return self._read(f"SELECT max(problem) FROM changes WHERE {OF_PHOTO}", *photo.columns)[0][0] or ""
 
-    def photos(self) -> dict[PhotoKey, str]:
+    def photos(self, after: int = 0) -> dict[PhotoKey, str]:
         """Those with changes that wait, the latest first, each with the problem that holds it up."""
-        query = "SELECT raw, fingerprint, max(problem) FROM changes GROUP BY 1, 2 ORDER BY max(number) DESC"
-        return {
-            PhotoKey(Path(os.fsdecode(raw)), fingerprint): problem for raw, fingerprint, problem in self._read(query)
-        }
+        query = "SELECT raw, fingerprint, problem FROM changes WHERE number > ? ORDER BY number DESC"
+        found: dict[PhotoKey, str] = {}
+        for raw, fingerprint, problem in self._read(query, after):
+            photo = PhotoKey(Path(os.fsdecode(raw)), fingerprint)
+            found[photo] = found.get(photo) or problem
+        return found
+
+    def last_number(self) -> int:
+        """Later changes have higher ones."""
+        return self._read("SELECT max(number) FROM changes")[0][0] or 0
 
     def other_paths(self, photo: PhotoKey) -> list[Path]:
         """Under which changes to the same content wait."""
@@ -124,8 +149,22 @@ class Journal:
     def outcome(self, photo: PhotoKey, change_id: str) -> Outcome | None:
         query = "SELECT before, after FROM outcomes WHERE id = ?3 AND fingerprint = ?2 ORDER BY raw = ?1 DESC LIMIT 1"
         for row in self._read(query, *photo.columns, change_id):
-            return Outcome(*(from_plain(State, json.loads(text)) for text in row))
+            return Outcome(*map(_values, row))
         return None
+
+    def outcomes(self, photo: PhotoKey, most: int) -> dict[str, Outcome]:
+        """The latest, by their changes' ids, the oldest first. They follow a raw that has moved, but not a backup."""
+        query = "SELECT id, raw, before, after FROM outcomes WHERE fingerprint = ? ORDER BY time DESC, id DESC LIMIT ?"
+        rows, found = self._read(query, photo.fingerprint, most), {}
+        own = {raw for raw in {row[1] for row in rows} if raw == photo.columns[0] or not os.path.lexists(raw)}
+        for change_id, raw, *texts in reversed(rows):
+            if raw in own:
+                with contextlib.suppress(ValueError):  # A later version made it.
+                    found[change_id] = Outcome(*map(_values, texts))
+        return found
+
+    def name_and_undone(self, change_id: str) -> tuple[str, str]:
+        return next(iter(self._read("SELECT name, undoes FROM names WHERE id = ?", change_id)), ("", ""))
 
     def finish(self, photo: PhotoKey, last_number: int, outcomes: Mapping[str, Outcome]) -> None:
         """The changes are in the sidecar. What they replaced is kept, so that any window can undo its own."""
@@ -133,7 +172,7 @@ class Journal:
             (
                 change_id,
                 *photo.columns,
-                *(json.dumps(to_plain(State, each)) for each in vars(outcome).values()),
+                *(json.dumps(to_plain(State, each)) for each in vars(outcome.effective).values()),
                 time.time(),
             )
             for change_id, outcome in outcomes.items()
@@ -158,7 +197,12 @@ class Journal:
             database.execute("PRAGMA wal_checkpoint")
 
     def forget_old_outcomes(self) -> None:
-        self._write(("DELETE FROM outcomes WHERE time < ?", [(time.time() - OUTCOMES_KEPT_S,)]))
+        oldest = [(time.time() - OUTCOMES_KEPT_S,)]
+        self._write(
+            ("DELETE FROM outcomes WHERE time < ?", oldest),
+            ("DELETE FROM names WHERE time < ?", oldest),
+            ("DELETE FROM shared WHERE reference NOT IN (SELECT settings FROM changes)", [()]),
+        )
 
     def close(self) -> None:
         self._database.close()
@@ -201,6 +245,11 @@ class Journal:
                 if self.durable:
                     self.flush()
                     file.unlink(missing_ok=True)
+
+
+@lru_cache(8)
+def _values(text: str) -> Values:
+    return from_plain(State, json.loads(text))
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:

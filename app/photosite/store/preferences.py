@@ -19,6 +19,8 @@ class Preferences:
     device: str = ""
     """The back end that runs the network; empty to choose automatically."""
     display_profile: str = ""
+    lightroom_sidecars: bool = False
+    """Whether stars, labels and keywords are also written to IMG.xmp."""
 
     @staticmethod
     def load(notify: Notify) -> "Preferences":

@@ -1,47 +1,72 @@
-"""A photo's edit and rating, in XMP beside it. Whatever else the file holds is left as it is."""
+"""A photo's edit, notes and copies, in XMP beside it. Whatever else the file holds is left as it is."""
 
 import contextlib
 import os
 import re
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 
 from photosite.edit.controls import controls_of
-from photosite.edit.edit import REJECTED, Edit, State
+from photosite.edit.edit import Edit, State
+from photosite.edit.notes import Notes
 from photosite.edit.paths import BadValueError, Plain, UnknownSettingError, from_plain, to_plain
 from photosite.errors import PhotositeError
+from photosite.raw.files import SUFFIXES
+from photosite.raw.header import Header, read_header
+from photosite.store.orphans import orphan_of
 from photosite.store.xmp import Xmp
+from photosite.store.xmp_notes import notes_in, notes_of_camera, write_notes
 
 FORMAT_VERSION = 2
 NAMESPACE = "urn:photosite:edit:/"
 FORMAT_1_NAMESPACE = "urn:photosite:edit:"
-XMP = "http://ns.adobe.com/xap/1.0/"
 VERSION, RAW = "Version", "RawFingerprint"
 # Written even at their defaults, so that the intent outlasts a change of those.
 ALWAYS_RECORDED = ("learned", "strength", "model")
+OWN_SETTINGS = tuple(name for name in controls_of(State) if name not in controls_of(Notes))
+SHARED_NOTES = ("rating", "label", "keywords")
 
 
 def sidecar_path(raw: Path) -> Path:
     return raw.with_name(raw.name + ".xmp")
 
 
+def lightroom_path(raw: Path) -> Path:
+    """Where Lightroom and Bridge look. Raws that differ only in their suffix share it."""
+    usual, capitals = raw.with_suffix(".xmp"), raw.with_suffix(".XMP")
+    return capitals if not os.path.lexists(usual) and os.path.lexists(capitals) else usual
+
+
+def sidecars_of(raw: Path) -> list[Path]:
+    """Those that exist, and are this raw's alone."""
+    found = [path for path in (sidecar_path(raw), lightroom_path(raw)) if os.path.lexists(path)]
+    if lightroom_path(raw) in found:
+        suffixes = {spelt for suffix in SUFFIXES - {raw.suffix.lower()} for spelt in (suffix, suffix.upper())}
+        if any(os.path.lexists(raw.with_suffix(suffix)) for suffix in suffixes):
+            found.pop()
+    return found
+
+
 class Sidecar:
-    """As it is on disk now. Given the raw's fingerprint, it is also found if the raw was renamed without it."""
+    """As it is on disk now. Given the raw's fingerprint, it is also found if the raw was renamed without it.
+
+    A note that it does not hold is that of IMG.xmp, or else that of the raw itself.
+    """
 
     def __init__(self, raw: Path, fingerprint: str = "") -> None:
         self._raw, self._fingerprint = raw, fingerprint
         self._xmp = Xmp(sidecar_path(raw))
-        if not self._xmp.exists and fingerprint and (orphan := _orphans(raw.parent).get(fingerprint)):
+        if not self._xmp.exists and fingerprint and (orphan := orphan_of(raw, fingerprint, _recorded_fingerprint)):
             self._xmp = Xmp(orphan)
         # With both spellings present, the older one was written last, by a version that did not see the other.
         properties = self._xmp.properties(NAMESPACE) | self._xmp.properties(FORMAT_1_NAMESPACE)
         if (version := str(properties.pop(VERSION, "1")).strip()) not in ("1", str(FORMAT_VERSION)):
             raise self._xmp.fault(f"has format {version[:20]}, from a newer Photosite; update to use it")
         properties.pop(RAW, None)
-        self._unknown = {key: properties.pop(key) for key in list(properties) if _snake(key) not in controls_of(Edit)}
+        self._unknown = {key: properties.pop(key) for key in list(properties) if _snake(key) not in OWN_SETTINGS}
         try:
-            values = from_plain(Edit, {_snake(key): _renamed(value, _snake) for key, value in properties.items()})
+            values = from_plain(State, {_snake(key): _renamed(value, _snake) for key, value in properties.items()})
         except BadValueError as error:
             raise self._xmp.fault(
                 f"has “{error.text}” for {_camel(error.path)}, which takes {error.expected}"
@@ -53,7 +78,13 @@ class Sidecar:
         if version == "1" and "crop" in values:
             # Its crop was of the frame that the file records, whatever aspect ratio had been chosen in the camera.
             values["framing"] = "recorded"
-        self.state = State(**values, rating=self._rating())
+        self.header = read_header(raw)
+        self.sources = [*_other_sources(raw, self.header), self._xmp]
+        """All the XMP that speaks of the photo. The later has the say."""
+        self._inherited = notes_of_camera(self.header)
+        for source in self.sources[:-1]:
+            self._inherited |= notes_in(source)
+        self.state = State(**values, **self._inherited | notes_in(self._xmp))
 
     @property
     def omission(self) -> str:
@@ -67,7 +98,7 @@ class Sidecar:
         recorded = state.differences(Edit())
         if recorded:
             recorded = {name: getattr(state, name) for name in ALWAYS_RECORDED} | recorded
-        plain = dict.fromkeys(controls_of(Edit)) | to_plain(Edit, recorded)
+        plain = dict.fromkeys(OWN_SETTINGS) | to_plain(State, recorded | {"copies": state.copies or None})
         properties = {VERSION: str(FORMAT_VERSION), **({RAW: self._fingerprint} if self._fingerprint else {})}
         present = self._xmp.properties(NAMESPACE)
         self._xmp.drop(FORMAT_1_NAMESPACE)
@@ -76,31 +107,47 @@ class Sidecar:
         ).items():
             if present.get(key) != value:
                 self._xmp.set("photosite", NAMESPACE, key, value)
-        if state.rating != self.state.rating:
-            self._xmp.set("xmp", XMP, "Rating", str(state.rating))
+        write_notes(self._xmp, {name: x for name, x in state.part(Notes).items() if x != getattr(self.state, name)})
         self._xmp.save(sidecar_path(self._raw))
         self.state = state
 
-    def _rating(self) -> int:
-        rating = _rating_in(self._xmp)
-        if rating is None:
-            # Lightroom and Bridge name theirs IMG.xmp. It is not ours, so its faults are not ours to report.
-            with contextlib.suppress(PhotositeError):
-                rating = _rating_in(Xmp(self._raw.with_suffix(".xmp")))
-        return rating or 0
+
+def share_notes(raw: Path, before: State, after: State) -> None:
+    """Makes the same change in IMG.xmp, and adds what that lacks. What Lightroom has changed there since stays."""
+    xmp = Xmp(lightroom_path(raw))
+    theirs, wanted = notes_in(xmp), {}
+    for name in SHARED_NOTES:
+        value = getattr(after, name)
+        if value != getattr(before, name) or (value and name not in theirs):
+            wanted[name] = value
+    if "keywords" in wanted:
+        added_there = [word for word in theirs.get("keywords", ()) if word not in before.keywords + after.keywords]
+        wanted["keywords"] += tuple(added_there)
+    if wanted := {name: value for name, value in wanted.items() if value != theirs.get(name)}:
+        write_notes(xmp, wanted)
+        xmp.save(xmp.path)
 
 
-def _rating_in(xmp: Xmp) -> int | None:
-    try:
-        return min(5, max(REJECTED, round(float(str(xmp.properties(XMP).get("Rating"))))))
-    except (ValueError, OverflowError):
-        return None
+def _other_sources(raw: Path, header: Header) -> Iterator[Xmp]:
+    """They are not ours, so their faults are not ours to report."""
+    if header.xmp:
+        with contextlib.suppress(PhotositeError):
+            yield Xmp(raw, header.xmp)
+    if os.path.lexists(path := lightroom_path(raw)):
+        with contextlib.suppress(PhotositeError):
+            yield Xmp(path)
 
 
+def _recorded_fingerprint(path: Path) -> str:
+    return str(Xmp(path).properties(NAMESPACE).get(RAW))
+
+
+@cache
 def _camel(name: str) -> str:
     return name.title().replace("_", "")
 
 
+@cache
 def _snake(key: str) -> str:
     return re.sub(r"(?<=.)(?=[A-Z])", "_", key).lower()
 
@@ -109,22 +156,3 @@ def _renamed(value: Plain, rename: Callable[[str], str]) -> Plain:
     if isinstance(value, dict):
         return {rename(key): _renamed(field, rename) for key, field in value.items()}
     return [_renamed(item, rename) for item in value] if isinstance(value, list) else value
-
-
-def _orphans(folder: Path) -> dict[str, Path]:
-    """The sidecars whose raws have gone, by those raws' fingerprints."""
-    try:
-        status = folder.stat()
-        return _orphans_at(folder, (status.st_ino, status.st_mtime_ns))
-    except OSError:
-        return {}
-
-
-@lru_cache(4)
-def _orphans_at(folder: Path, _version: object) -> dict[str, Path]:
-    names, found = set(os.listdir(folder)), {}  # noqa: PTH208
-    for name in names:
-        if name.endswith(".xmp") and "." in name[:-4] and name[:-4] not in names:
-            with contextlib.suppress(PhotositeError):
-                found[str(Xmp(folder / name).properties(NAMESPACE).get(RAW))] = folder / name
-    return found

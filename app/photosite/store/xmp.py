@@ -3,7 +3,8 @@
 import errno
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 from pathlib import Path
 
 from lxml import etree
@@ -17,21 +18,17 @@ Element = etree._Element
 LARGEST_BYTES = 32 * 2**20
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 DESCRIPTION, ABOUT, SEQUENCE, ITEM = (f"{{{RDF}}}{name}" for name in ("Description", "about", "Seq", "li"))
-LISTS = (SEQUENCE, f"{{{RDF}}}Bag", f"{{{RDF}}}Alt")
+LISTS = (SEQUENCE, BAG := f"{{{RDF}}}Bag", ALTERNATIVES := f"{{{RDF}}}Alt")
+LANGUAGE, DEFAULT_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang", "x-default"
 EMPTY = f'<x:xmpmeta xmlns:x="adobe:ns:meta/">\n <rdf:RDF xmlns:rdf="{RDF}">\n </rdf:RDF>\n</x:xmpmeta>'.encode()
 
 
 class Xmp:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, data: bytes | None = None) -> None:
+        """`data` is a packet from inside the file, and without it the file is read."""
         self.path, self.exists = path, True
-        try:
-            if path.stat().st_size > LARGEST_BYTES:
-                raise self.fault("is larger than the limit of 32 MB")
-            data = path.read_bytes()
-        except OSError as error:
-            if error.errno not in (errno.ENOENT, errno.ENAMETOOLONG):
-                raise self.fault(f"cannot be read ({error.strerror})") from error
-            data, self.exists = b"", False
+        if data is None:
+            data = self._read()
         try:
             parser = etree.XMLParser(resolve_entities=False, huge_tree=True)
             self._root = etree.fromstring(data.strip() or EMPTY, parser)
@@ -42,6 +39,17 @@ class Xmp:
             raise self.fault("is not XMP")
         self._rdf = rdf
 
+    def _read(self) -> bytes:
+        try:
+            if self.path.stat().st_size > LARGEST_BYTES:
+                raise self.fault("is larger than the limit of 32 MB")
+            return self.path.read_bytes()
+        except OSError as error:
+            if error.errno not in (errno.ENOENT, errno.ENAMETOOLONG):
+                raise self.fault(f"cannot be read ({error.strerror})") from error
+        self.exists = False
+        return b""
+
     def fault(self, what: str) -> PhotositeError:
         return PhotositeError(f"{self.path.name} {what}")
 
@@ -50,21 +58,71 @@ class Xmp:
         descriptions = reversed(self._rdf.findall(DESCRIPTION))
         return {name: value for node in descriptions for name, value in _fields(node, namespace)}
 
+    def texts(self, namespace: str, name: str) -> list[str] | None:
+        """The items of a list, the default language first, or a single text. None if the property is absent."""
+        key = f"{{{namespace}}}{name}"
+        for node in self._rdf.iterchildren(DESCRIPTION):
+            if (text := node.get(key)) is not None:
+                return [text]
+            for element in node.iterchildren(key):
+                items = sorted(element.iter(ITEM), key=lambda item: item.get(LANGUAGE) != DEFAULT_LANGUAGE)
+                return [item.text or "" for item in (items if len(element) else [element])]
+        return None
+
     def set(self, prefix: str, namespace: str, name: str, value: Plain) -> None:
         """None removes the property."""
-        key, descriptions = f"{{{namespace}}}{name}", self._rdf.findall(DESCRIPTION)
-        holders = [node for node in descriptions if key in node.attrib]
-        for node in descriptions:
-            node.attrib.pop(key, "")
-            for element in node.findall(key):
-                node.remove(element)
+        holders = self._remove(f"{{{namespace}}}{name}")
         if value is not None:
-            holders += [node for node in descriptions if namespace in node.nsmap.values()]
-            if not holders:
-                about = descriptions[0].get(ABOUT, "") if descriptions else ""
-                holders.append(etree.SubElement(self._rdf, DESCRIPTION, {ABOUT: about}, {prefix: namespace}))
-                holders[0].tail = "\n "
-            _put(holders[0], namespace, name, value)
+            _put(holders[0] if holders else self._holder(prefix, namespace), namespace, name, value)
+
+    def set_list(self, prefix: str, namespace: str, name: str, kind: str, texts: Sequence[str]) -> list[Element]:
+        self._remove(key := f"{{{namespace}}}{name}")
+        container = etree.SubElement(etree.SubElement(self._holder(prefix, namespace), key), kind)
+        for text in texts:
+            etree.SubElement(container, ITEM).text = text
+        return list(container)
+
+    def set_default_language(self, prefix: str, namespace: str, name: str, text: str) -> None:
+        """Translations stay, but for those that only repeated the old text."""
+        items = self._rdf.iterfind(f"{DESCRIPTION}/{{{namespace}}}{name}/{ALTERNATIVES}/{ITEM}")
+        old = (self.texts(namespace, name) or [""])[0]
+        others = {item.get(LANGUAGE, ""): item.text for item in items if item.text and item.text != old}
+        texts = {DEFAULT_LANGUAGE: text} | {language: each for language, each in others.items() if language and text}
+        items_now = self.set_list(prefix, namespace, name, ALTERNATIVES, list(texts.values()))
+        for item, language in zip(items_now, texts, strict=True):
+            item.set(LANGUAGE, language)
+
+    def take_from(self, other: "Xmp", wanted: Callable[[str, str], bool]) -> None:
+        """Copies the properties that are wanted, by namespace and name, over any that are here."""
+        for node in other._rdf.iterchildren(DESCRIPTION):
+            prefixes = {uri: prefix for prefix, uri in node.nsmap.items()}
+            for key, text in node.attrib.items():
+                name = etree.QName(key)
+                if name.namespace and wanted(name.namespace, name.localname):
+                    self.set(prefixes.get(name.namespace) or "", name.namespace, name.localname, str(text))
+            for element in node.iterchildren("{*}*"):
+                name = etree.QName(element)
+                if name.namespace and wanted(name.namespace, name.localname):
+                    self._remove(element.tag)
+                    self._holder(element.prefix or "", name.namespace).append(copied := deepcopy(element))
+                    etree.strip_elements(copied, etree.Entity, with_tail=False)
+
+    def _remove(self, key: str) -> list[Element]:
+        """Returns the descriptions that had it as an attribute."""
+        holders = [node for node in self._rdf.iterchildren(DESCRIPTION) if node.attrib.pop(key, "")]
+        for element in self._rdf.findall(f"{DESCRIPTION}/{key}"):
+            element.getparent().remove(element)  # type: ignore[union-attr]
+        return holders
+
+    def _holder(self, prefix: str, namespace: str) -> Element:
+        descriptions = self._rdf.findall(DESCRIPTION)
+        for node in descriptions:
+            if namespace in node.nsmap.values():
+                return node
+        about = descriptions[0].get(ABOUT, "") if descriptions else ""
+        node = etree.SubElement(self._rdf, DESCRIPTION, {ABOUT: about}, {prefix or "other": namespace})
+        node.tail = "\n "
+        return node
 
     def drop(self, namespace: str) -> None:
         """Removes its properties and its declaration."""
@@ -75,6 +133,9 @@ class Xmp:
             etree.cleanup_namespaces(
                 self._root, None, [prefix for prefix, uri in declared if prefix and uri != namespace]
             )
+
+    def text(self) -> str:
+        return etree.tostring(self._root, encoding="unicode")
 
     def save(self, path: Path) -> None:
         # Replacing a file asks only for the folder's permission, and the superuser has every one.

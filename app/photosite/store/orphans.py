@@ -1,0 +1,53 @@
+"""Finds the sidecar that a raw left behind when it was renamed."""
+
+import contextlib
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from photosite.errors import PhotositeError
+
+# Every sidecar that is written changes its folder, and listing a large one again may take only this share of the time.
+BUSIEST_SHARE = 0.02
+FOLDERS_KEPT = 8
+
+
+class _Listing(NamedTuple):
+    version: tuple[int, int]
+    names: set[str]
+    good_until: float
+    orphans: dict[str, Path]
+
+
+_listings: dict[Path, _Listing] = {}
+
+
+def orphan_of(raw: Path, fingerprint: str, fingerprint_in: Callable[[Path], str]) -> Path | None:
+    folder = raw.parent
+    try:
+        status, listing = folder.stat(), _listings.get(folder)
+        version = status.st_ino, status.st_mtime_ns
+        # A raw that has been renamed since is not among the names.
+        if not listing or raw.name not in listing.names or (listing.version != version and _is_old(listing)):
+            if len(_listings) > FOLDERS_KEPT:
+                _listings.clear()
+            listing = _listings[folder] = _list(folder, version, fingerprint_in)
+    except OSError:
+        return None
+    return listing.orphans.get(fingerprint)
+
+
+def _is_old(listing: _Listing) -> bool:
+    return time.monotonic() > listing.good_until
+
+
+def _list(folder: Path, version: tuple[int, int], fingerprint_in: Callable[[Path], str]) -> _Listing:
+    start, orphans = time.thread_time(), {}
+    names = set(os.listdir(folder))  # noqa: PTH208
+    for name in names:
+        if name.endswith(".xmp") and "." in name[:-4] and name[:-4] not in names:
+            with contextlib.suppress(PhotositeError):
+                orphans[fingerprint_in(folder / name)] = folder / name
+    return _Listing(version, names, time.monotonic() + (time.thread_time() - start) / BUSIEST_SHARE, orphans)
