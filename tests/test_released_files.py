@@ -23,7 +23,7 @@ EVERY_SETTING = State(
     temperature=3200, tint=2, exposure_ev=0.75, contrast=3, highlights=4, shadows=5, whites=6, blacks=7,
     curve=((0, 0), (0.5, 0.6), (1, 1)), vibrance=8, saturation=9, monochrome=True, sharpening=10,
     luminance_smoothing=11, colour_smoothing=12, crop=((0.1, 0.2), (0.8, 0.9)), angle=1.5, quarter_turns=3,
-    flipped=True, framing="recorded", rating=4,
+    flipped=True, framing="recorded", crop_inscribed=True, rating=4,
 )  # fmt: skip
 
 
@@ -42,7 +42,9 @@ def test_the_presets_and_the_preferences():
     for name in ("presets.json", "preferences.json"):
         shutil.copy(RELEASED / name, folders.user_config())
     presets = Presets(pytest.fail)
-    assert with_values(Edit(), presets.values("Every setting")) == EVERY_SETTING.edit.changed(framing="camera")
+    assert with_values(Edit(), presets.values("Every setting")) == EVERY_SETTING.edit.changed(
+        framing="camera", crop_inscribed=False
+    )
     assert presets.values("Nuit <é>") == {"temperature": None, "tint": None, "contrast": 25}
     expected = Preferences(12.5, "/var/cache/photos", "CPU", "/usr/share/color/icc/screen.icc")
     assert Preferences.load(pytest.fail) == expected
@@ -53,7 +55,7 @@ def test_the_held_edit(tmp_path):
     held = json.loads((RELEASED / "held-edit.json").read_text()) | {"raw": str(raw)}
     (folder := folders.user_data() / "held-edits").mkdir(parents=True)
     (folder / "0123456789abcdef0123456789abcdef.json").write_text(json.dumps(held))
-    expected = State(exposure_ev=1.5, crop=((0.1, 0.2), (0.8, 0.9)), shadows=5, rating=3)
+    expected = State(exposure_ev=1.5, crop=((0.1, 0.2), (0.8, 0.9)), crop_inscribed=True, shadows=5, rating=3)
     assert Document(raw, Journal(pytest.fail)).checked() == expected
     journal = Journal(pytest.fail)
     assert [save(journal, photo) for photo in journal.photos()] == [""]

@@ -50,7 +50,7 @@ MASKS = (
 )
 NOTES = {
     "pick": True, "title": "<Été> & 海", "caption": "Two\nlines", "keywords": ("AC/DC", "low tide"),
-    "creator": "A, B; C", "copyright": "© 2026",
+    "creator": "Doe, J.", "copyright": "© 2026",
 }  # fmt: skip
 
 

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 def completed(overrides: Values) -> Values:
     """A profile that is named replaces a pasted look too, and a file counts by its content."""
+    if "crop" in overrides:
+        overrides = {"crop_inscribed": False, **overrides}
     if overrides.get("lut"):
         overrides = {**overrides, "lut": checked_lut(overrides["lut"])}
     if (profile := overrides.get("profile")) is None:

@@ -22,7 +22,7 @@ NO_SHOT = Shot()
 
 
 class Document:
-    """Only `state`, `edit`, `rating`, `has`, `copying`, `history`, `checked`, `reload` and `identify` may read a file."""
+    """It reads nothing until it is asked. `known`, `value`, `edited`, `shot` and `versions` never read."""
 
     def __init__(self, raw: Path, journal: Journal | None) -> None:
         self.copy, self.original = "", self

@@ -237,7 +237,8 @@ class Journal:
 
         def parse(held: Any) -> tuple[Path, Change]:
             rating = {} if held["rating"] is None else {"rating": str(held["rating"])}
-            return Path(held["raw"]), Change(file.stem, from_plain(State, held["changes"] | rating))
+            crop = {"crop_inscribed": "True"} if "crop" in held["changes"] else {}
+            return Path(held["raw"]), Change(file.stem, from_plain(State, held["changes"] | rating | crop))
 
         for file in self._path.parent.glob("*.json"):
             if held := read_settings(file, parse, self._notify):

@@ -77,7 +77,7 @@ class Sidecar:
             raise self._xmp.fault(f"is damaged: {error}") from error
         if version == "1" and "crop" in values:
             # Its crop was of the frame that the file records, whatever aspect ratio had been chosen in the camera.
-            values["framing"] = "recorded"
+            values |= {"framing": "recorded", "crop_inscribed": True}
         self.header = read_header(raw)
         self.sources = [*_other_sources(raw, self.header), self._xmp]
         """All the XMP that speaks of the photo. The later has the say."""
