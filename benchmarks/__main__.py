@@ -14,7 +14,9 @@ SUITES = {
     "reference": "reference",
     "shoot": "shoot",
     "window": "window",
+    "library": "library",
     "local": "local",
+    "devices": "devices",
     "pictures": "pictures",
     "resolution": "resolution",
 }

@@ -5,7 +5,8 @@ import threading
 import numpy as np
 import pytest
 
-from photosite.learned import runtime
+from photosite import cores
+from photosite.learned import runtime, timings
 from photosite.learned.engine import Engine
 from photosite.learned.manifest import installed_models
 from photosite.learned.tiling import plan_tiles
@@ -27,7 +28,9 @@ def pretend(monkeypatch):
     """Installs back ends by name, each with a function that it puts its results through."""
     open_session = runtime.open_session
 
-    def pretend(**back_ends):
+    def pretend(seconds=0.001, **back_ends):
+        monkeypatch.setattr(timings, "remembered", lambda _, name: cores.COUNT if name == "CPU" else seconds)
+
         class Session:
             def __init__(self, graph, name):
                 self.inner, self.spoil = open_session(graph), back_ends[name]
@@ -82,6 +85,30 @@ def test_the_next_back_end_works_while_tensorrt_builds(pretend, infer):
     built.set()
     engine.builder.join()
     assert engine.device == "GPU, TensorRT"
+
+
+def test_a_gpu_that_is_slower_than_the_cpu_is_used_only_on_request(pretend, infer):
+    pretend(seconds=1.1, WebGPU=lambda result: result)
+    by_itself, asked = Engine(MODEL, ""), Engine(MODEL, "WebGPU")
+    assert (by_itself.choose(), asked.choose()) == ("CPU", "WebGPU")
+    assert "slower than the CPU" in by_itself.refusals["WebGPU"]
+
+
+def test_the_cpu_takes_a_tile_while_a_gpu_of_its_own_speed_is_busy(pretend, infer):
+    meanwhile, waiting = [], []
+    pretend(seconds=0.9, CUDA=lambda result: meanwhile.extend(infer(each) for each in waiting) or result)
+    engine = Engine(MODEL, "")
+    assert engine.choose() == "CUDA"
+    waiting.append(engine)
+    infer(engine)
+    assert np.array_equal(meanwhile[0], infer(Engine(MODEL, "CPU")))
+
+
+def test_a_timing_is_remembered_until_it_is_forgotten():
+    assert timings.remembered(MODEL, "CUDA") is None
+    assert timings.measure(MODEL, "CUDA", lambda: None) == timings.remembered(MODEL, "CUDA")
+    timings.forget(MODEL)
+    assert timings.remembered(MODEL, "CUDA") is None
 
 
 def test_devices_says_what_is_in_use_and_why_the_rest_is_not(capsys):

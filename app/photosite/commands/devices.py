@@ -2,6 +2,7 @@ import argparse
 
 from photosite.commands.notices import print_notice
 from photosite.edit.edit import Edit
+from photosite.learned import timings
 from photosite.learned.engine import engine_for
 from photosite.learned.manifest import installed_models
 from photosite.learned.runtime import PROVIDERS
@@ -14,7 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    engine = engine_for(installed_models()[options.model], Preferences.load(print_notice).device)
+    timings.forget(model := installed_models()[options.model])
+    engine = engine_for(model, Preferences.load(print_notice).device)
     if engine.builder.is_alive():
         print("Building the TensorRT engine. The first time, this takes minutes.")
         engine.builder.join()

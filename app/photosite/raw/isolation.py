@@ -41,13 +41,13 @@ class Decoder:
     def decode(self, path: Path) -> "Decoded":
         return self.call(DECODE, path)
 
-    def call(self, function: str, path: Path) -> Any:
+    def call(self, function: str, path: Path, *arguments: object) -> Any:
         """Functions go by name, which spares this process from importing the decoders."""
         with self._lock:
             try:
-                reply = self._ask(function, path)
+                reply = self._ask(function, path, *arguments)
             except _KilledError:  # That says nothing of the file.
-                reply = self._ask(function, path)
+                reply = self._ask(function, path, *arguments)
         if isinstance(reply, Exception):
             raise reply
         return reply
@@ -56,11 +56,11 @@ class Decoder:
         with self._lock:
             self._stop()
 
-    def _ask(self, function: str, path: Path) -> Any:
+    def _ask(self, function: str, path: Path, *arguments: object) -> Any:
         if not self._process.is_alive():
             self._start()
         try:
-            _send(self._channel, (function, path.absolute()))
+            _send(self._channel, (function, path.absolute(), *arguments))
             return _receive(self._channel)
         except ConnectionError as error:
             self._process.join(1)
@@ -98,10 +98,10 @@ def _serve(channel: socket.socket) -> None:
         _send(channel, _answer(*_receive(channel)))
 
 
-def _answer(function: str, path: Path) -> object:
+def _answer(function: str, path: Path, *arguments: object) -> object:
     faulthandler.dump_traceback_later(PATIENCE_S, exit=True, file=2)  # A decoder that hangs is made to crash.
     try:
-        return resolve_name(function)(path)
+        return resolve_name(function)(path, *arguments)
     except Exception as error:
         error.add_note(traceback.format_exc())  # which a pickle would lose
         return error
