@@ -2,23 +2,36 @@
 
 import contextlib
 import time
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMessageBox, QProgressBar, QWidget
 
-from photosite.errors import explain
+from photosite.errors import PhotositeError, explain
 from photosite.export.batch import Batch, Outcome
+from photosite.export.order import Order
+from photosite.export.settings import ExportSettings
 from photosite.raw.isolation import Decoder
+from photosite.store.cache import Cache
+from photosite.store.document import Document
+from photosite.store.preferences import Preferences
+from photosite.ui.shell.export_dialog import ExportDialog
 from photosite.ui.widgets.layouts import row
+from photosite.ui.widgets.memory import Memory
 from photosite.ui.widgets.plain import Label, button
 from photosite.ui.widgets.relay import Relay
 
 FAILURES_SHOWN, NOTICES_SHOWN = 8, 3
+NICENESS = 12
 
 
 class ExportQueue(QWidget):
     finished = Signal(str)
+    offered = Signal(str, str, object)
+    """In place of `finished`, if there are files to show: the text, a button's, and its call."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -31,6 +44,43 @@ class ExportQueue(QWidget):
         self._bar.setAccessibleName("Export progress")
         self.setLayout(row(self._label, self._bar, button("Cancel", self.cancel, "Stop exporting")))
         self.hide()
+
+    def ask(
+        self,
+        documents: Sequence[Document],
+        cache: Cache,
+        preferences: Preferences,
+        memory: Memory,
+        picture: QImage | None = None,
+    ) -> bool:
+        """`picture` is a small one of the first photo. Returns whether an export has begun."""
+        dialog = ExportDialog(self.window(), [document.raw for document in documents], memory)
+        if agreed := dialog.ask():
+            self.export(documents, [dialog.settings()], cache, preferences)
+        return agreed
+
+    def export(
+        self,
+        documents: Sequence[Document],
+        deliveries: Sequence[ExportSettings],
+        cache: Cache,
+        preferences: Preferences,
+    ) -> None:
+        """With the edits as they are now."""
+        orders: dict[Path, Order | PhotositeError] = {}
+        for document in documents:
+            try:
+                orders[document.raw] = Order.of(document, {})
+            except PhotositeError as error:
+                orders[document.raw] = error
+
+        def order_for(raw: Path) -> Order:
+            if isinstance(order := orders[raw], PhotositeError):
+                raise order
+            return order
+
+        for settings in deliveries:
+            self.add(Batch(list(orders), settings, order_for, cache, preferences.device, NICENESS))
 
     def add(self, batch: Batch) -> None:
         if not self.batches:
