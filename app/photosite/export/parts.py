@@ -39,6 +39,8 @@ class PartRenderer:
     device: str = ""
     niceness: int = 0
     cancelled: threading.Event = field(default_factory=threading.Event)
+    isolated: bool = True
+    """Whether the other frames of a merge are decoded in a helper process."""
     _incidents: list[str] = field(default_factory=list)
 
     def take_incidents(self) -> list[str]:

@@ -3,9 +3,11 @@
 import math
 import queue
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from photosite import cores
 from photosite.learned.inference import Inference
 from photosite.learned.job import Job
 from photosite.rect import Rect
@@ -30,6 +32,16 @@ class LearnedResult:
     def is_cached(self, area: Rect) -> bool:
         frame = self.inference.mosaic.frame
         return bool(self.entry and all(self.entry.has(tile & frame) for tile in self.inference.tiles_in(area)))
+
+    def read_cached(self, area: Rect) -> list[tuple[Rect, np.ndarray]]:
+        """The tiles that cover `area`; or none, unless the cache has them all."""
+        if not (self.entry and self.is_cached(area)):
+            return []
+        rects = [tile & self.inference.mosaic.frame for tile in self.inference.tiles_in(area)]
+        with ThreadPoolExecutor(cores.COUNT) as pool:
+            read = zip(rects, pool.map(self.entry.read, rects), strict=True)
+            tiles = [(rect, pixels) for rect, pixels in read if pixels is not None]
+        return tiles if len(tiles) == len(rects) else []
 
     def start(
         self,

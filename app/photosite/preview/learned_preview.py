@@ -64,6 +64,17 @@ class LearnedPreview:
         result = self._if_possible(request)
         return bool(result and result.is_cached(area))
 
+    def load_cached(self, request: Request, area: Rect) -> None:
+        """Starts afresh with what a view needs, if the cache has it all."""
+        self.stop()
+        self._sources.learned = self._sources.recalled = None
+        if request.view.level > 0 and self.recall_half_size(request):
+            return
+        if (result := self._if_possible(request)) and (tiles := result.read_cached(area)):
+            pyramid = self._sources.start_learned()
+            for tile in tiles:
+                pyramid.put(*tile)
+
     def recall_half_size(self, request: Request) -> bool:
         result = self._if_possible(request)
         if result and result.entry and (pyramid := half_size.recall(self._sources, result.entry)):

@@ -35,6 +35,10 @@ class Request:
     overlay: str = ""
     """The id of a mask to show in red."""
     reveal_dust: bool = False
+    show_frames_used: bool = False
+    """Whether to colour each place of a merge by the number of frames that it has used."""
+    cached_only: bool = False
+    """Asks for one frame and no miniature, from the cache if that has the view. The network is never run."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,10 @@ class Progress:
     computed: int = 0
     device: str = ""
     problem: str = ""
+    refused: bool = False
+    """Whether the problem is that a frame does not belong in the merge."""
+    activity: str = ""
+    """What a merge is doing."""
 
     @property
     def running(self) -> bool:

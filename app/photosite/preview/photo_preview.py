@@ -51,6 +51,9 @@ class PhotoPreview:
 
     def advance(self, request: Request) -> float | None:
         """Does what is due, and returns how soon more will be."""
+        if request.cached_only:
+            self._draw_from_cache(request)
+            return None
         self._plan_network(request.edit)
         self._network.take_tiles()
         in_view = _sensor_area(request)
@@ -71,6 +74,12 @@ class PhotoPreview:
             self._draw_miniature(request)
         self._network.keep_half_size()
         return max(0, min(self._due.values()) - time.monotonic()) if self._due else None
+
+    def _draw_from_cache(self, request: Request) -> None:
+        if request is not self._drawn:
+            self._network.load_cached(request, _sensor_area(request))
+            self._network_settings = self._drawn = self._cache_awaited_until = None
+            self._draw(request)
 
     def _first_frame_delay(self, request: Request, in_view: Rect) -> float:
         """The cache is about as quick as the classical demosaic, so the first frame waits for it and shows no noise."""

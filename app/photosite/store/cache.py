@@ -17,6 +17,7 @@ from photosite.store.atomic import PARTIAL_PREFIX, write_atomically
 from photosite.store.preferences import Preferences
 
 ENTRY_NAME = re.compile(r"[0-9a-f]{40}\.tiles")
+THUMBNAILS, THUMBNAIL_NAME = "thumbnails", re.compile(r"[0-9a-f]{40}\.jpg")
 TILE_NAME = re.compile(rf"(half-)?\d+-\d+-\d+-\d+\.zst|{re.escape(PARTIAL_PREFIX)}.*")
 # An entry that only a batch has used is dated this far back, so that photos being edited outlast it.
 BATCH_HANDICAP_S = 30 * 24 * 3600
@@ -125,7 +126,15 @@ class Cache:
         return sorted(found.values(), key=lambda usage: -usage.used_at)
 
     def trim(self, budget_bytes: float) -> None:
+        if budget_bytes <= 0:
+            self._remove_thumbnails()
         for usage in self.usage():
             budget_bytes -= usage.size
             if budget_bytes <= 0:
                 usage.entry.remove()
+
+    def _remove_thumbnails(self) -> None:
+        for file in (self.folder / THUMBNAILS).glob("*.jpg"):
+            if THUMBNAIL_NAME.fullmatch(file.name):
+                with contextlib.suppress(OSError):
+                    file.unlink()
