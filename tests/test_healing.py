@@ -73,11 +73,11 @@ def test_dust_is_shown_healed_by_a_click_and_pasted_to_the_next_photo(editor, tm
         return np.ptp(picture[len(picture) // 2 - 9 :, picture.shape[1] // 2 - 9 :][:18, :18, 1])
 
     editor.open(raws[0])
-    editor.panel.dust.setChecked(True)
-    assert unevenness() > 150
-    editor.panel.dust.setChecked(False)
     editor.press(Qt.Key.Key_Q)
-    editor.panel.spot_form.editors["size"].number.setValue(6)
+    editor.view.healer.dust.setChecked(True)
+    assert unevenness() > 150
+    editor.view.healer.dust.setChecked(False)
+    editor.view.healer.form.editors["size"].number.setValue(6)
     editor.drag(editor.canvas, editor.at(0.5, 0.5))
     (spot,) = editor.view.edit.spots
     editor.drag(editor.canvas, editor.at(0.5 + spot.offset[0], 0.5 + spot.offset[1]), editor.at(0.7, 0.4))

@@ -42,9 +42,7 @@ def test_the_presets_and_the_preferences():
     for name in ("presets.json", "preferences.json"):
         shutil.copy(RELEASED / name, folders.user_config())
     presets = Presets(pytest.fail)
-    assert with_values(Edit(), presets.values("Every setting")) == EVERY_SETTING.edit.changed(
-        framing="camera", crop_inscribed=False
-    )
+    assert with_values(Edit(), presets.values("Every setting")) == EVERY_SETTING.edit.changed(framing="camera")
     assert presets.values("Nuit <é>") == {"temperature": None, "tint": None, "contrast": 25}
     expected = Preferences(12.5, "/var/cache/photos", "CPU", "/usr/share/color/icc/screen.icc")
     assert Preferences.load(pytest.fail) == expected

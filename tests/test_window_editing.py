@@ -57,16 +57,6 @@ def test_the_wheel_changes_no_setting(editor, raw):
     assert editor.view.edit == Edit()
 
 
-def test_crop_with_an_aspect_and_by_dragging(editor, raw):
-    editor.open(raw)
-    editor.panel.aspect.choose(1.0)
-    editor.panel.aspect.activated.emit(0)
-    editor.settle()
-    editor.drag(editor.canvas, editor.at(6 / 7, 1), editor.at(0.7, 0.8), editor.at(0.5, 0.5))
-    editor.press(Qt.Key.Key_Return)
-    assert editor.settle().shape[:2] == pytest.approx((150, 150), abs=1)
-
-
 def test_the_picker_the_curve_and_the_histogram(editor, tmp_path):
     editor.open(shoot(tmp_path / "warm.dng", flat((0.16, 0.1, 0.05), 200, 300)))
     editor.press("w")

@@ -28,7 +28,7 @@ def test_a_radial_gradient_is_drawn_moved_and_given_an_exposure(editor, grey):
     editor.drag(editor.canvas, editor.at(0.3, 0.2), editor.at(0.3, 0.8))
     assert [is_red(editor.settle(), 0.35, down) for down in (0.2, 0.8)] == [False, True]
 
-    editor.panel.masks.form(Mask).editors["exposure_ev"].number.setValue(1)
+    editor.view.masking.panel.form(Mask).editors["exposure_ev"].number.setValue(1)
     picture = editor.settle()
     assert not is_red(picture, 0.35, 0.8)
     assert picture[round(0.8 * len(picture)), round(0.35 * picture.shape[1]), 1] > picture[50, 50, 1] + 30
@@ -61,7 +61,7 @@ def test_a_stroke_past_the_limit_is_refused_with_a_notice(editor, grey, monkeypa
 
 
 def test_a_mask_is_combined_duplicated_renamed_hidden_and_deleted(editor, grey):
-    panel = editor.panel.masks
+    panel = editor.view.masking.panel
     panel.asked.emit("new_mask", LuminanceRange)
     editor.drag(editor.canvas, editor.at(0.5, 0.5))
     panel.asked.emit("new_part", Brush)

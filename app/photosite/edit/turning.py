@@ -11,10 +11,14 @@ def turned(edit: Edit, clockwise: bool) -> Edit:
         crop=((1 - bottom, left), (1 - top, right)) if clockwise else ((top, 1 - right), (bottom, 1 - left)),
         vertical=0 + sign * edit.horizontal,
         horizontal=0 - sign * edit.vertical,
+        skew=0 - edit.skew,
+        stretch=0 - edit.stretch,
     )
 
 
 def mirrored(edit: Edit) -> Edit:
     (left, top), (right, bottom) = edit.crop
     crop = ((1 - right, top), (1 - left, bottom))
-    return edit.changed(flipped=not edit.flipped, angle=0 - edit.angle, horizontal=0 - edit.horizontal, crop=crop)
+    return edit.changed(
+        flipped=not edit.flipped, angle=0 - edit.angle, horizontal=0 - edit.horizontal, skew=0 - edit.skew, crop=crop
+    )

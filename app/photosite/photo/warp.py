@@ -5,7 +5,7 @@ Points are rows of (x, y), and a pixel's centre is at its index + 0.5. gpu_shade
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ import numpy as np
 from photosite.edit.controls import Point
 from photosite.edit.edit import Edit
 from photosite.photo.grids import on_grid
+from photosite.photo.straightening import Frame, Straightening, projected, rotation
 from photosite.rect import Rect
 
 if TYPE_CHECKING:
@@ -23,8 +24,6 @@ if TYPE_CHECKING:
 ORIENTATIONS = {
     1: (0, False), 2: (0, True), 3: (2, False), 4: (2, True), 5: (1, True), 6: (1, False), 7: (3, True), 8: (3, False),
 }  # fmt: skip
-# At 100, a perspective slider enlarges one end of the picture and reduces the other by this share.
-STRONGEST_PERSPECTIVE = 0.35
 _STEPS = np.linspace(0, 1, 9)
 _OUTLINE = np.array([(x, y) for x in _STEPS for y in _STEPS if x in (0, 1) or y in (0, 1)])
 
@@ -37,14 +36,8 @@ def scaling(x: float, y: float) -> np.ndarray:
     return np.diag([x, y, 1.0])
 
 
-def _rotation(degrees: float) -> np.ndarray:
-    cos, sin = round(math.cos(math.radians(degrees)), 15), round(math.sin(math.radians(degrees)), 15)
-    return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
-
-
-def _projected(matrix: np.ndarray, points: np.ndarray) -> np.ndarray:
-    homogeneous = points @ matrix[:, :2].T + matrix[:, 2]
-    return homogeneous[:, :2] / homogeneous[:, 2:].clip(1e-3)
+def _rows(matrix: np.ndarray) -> tuple[tuple[float, ...], ...]:
+    return tuple(map(tuple, matrix.tolist()))
 
 
 @dataclass(frozen=True)
@@ -54,32 +47,35 @@ class Warp:
     rows: tuple[tuple[float, ...], ...]
     """Of `matrix`, in a form that can be compared."""
     sensor: Rect
-    lens: "Lens | None" = None
+    lens: "Lens | None"
     """Only if it moves pixels."""
+    straightening: Straightening
+    cut: Frame
+    """Which part of the straightened picture it is."""
 
     @staticmethod
     def of(sensor: Rect, sensor_crop: Rect, orientation: int, edit: Edit, lens: "Lens | None" = None) -> "Warp":
         width, height = sensor_crop.width, sensor_crop.height
         matrix = translation(sensor_crop.left + width / 2, sensor_crop.top + height / 2)
         for turns, mirrored in (ORIENTATIONS[orientation], (edit.quarter_turns, edit.flipped)):
-            matrix = matrix @ _rotation(-90 * turns) @ scaling(-1 if mirrored else 1, 1)
+            matrix = matrix @ rotation(-90 * turns) @ scaling(-1 if mirrored else 1, 1)
             width, height = (height, width) if turns % 2 else (width, height)
 
-        tilt, half = _rotation(-edit.angle), np.array([width, height]) / 2
-        tilt[2, :2] = np.array([edit.horizontal, edit.vertical]) * (-STRONGEST_PERSPECTIVE / 100) / half
-        # The picture is the largest frame of the same shape that has no empty corner.
-        corners = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)]) * half
-        shrink = ((abs(corners @ tilt[:2, :2].T) / half).max(1) - corners @ tilt[2, :2]).max()
-        width, height = max(1, int(width / shrink)), max(1, int(height / shrink))
-        (left, top), (right, bottom) = ((round(x * width), round(y * height)) for x, y in edit.crop)
-        left, top = min(left, width - 1), min(top, height - 1)
-        matrix = matrix @ tilt @ translation(left - width / 2, top - height / 2)
+        straightening = Straightening.of(width, height, edit)
+        cut = straightening.frame(edit)
+        matrix = matrix @ straightening.matrix @ translation(*cut.corners[0])
         moving = lens if lens and lens.optics.displacement is not None else None
-        return Warp(max(1, right - left), max(1, bottom - top), tuple(map(tuple, matrix.tolist())), sensor, moving)
+        return Warp(int(cut.width), int(cut.height), _rows(matrix), sensor, moving, straightening, cut)
 
     @staticmethod
     def identity(sensor: Rect) -> "Warp":
         return Warp.of(sensor, sensor, 1, Edit())
+
+    def uncropped(self) -> "Warp":
+        """All of the straightened picture. Where its corners are empty, the pixels mean nothing."""
+        cut = self.straightening.bounds(self.cut)
+        rows = _rows(self.matrix @ translation(*cut.corners[0] - self.cut.corners[0]))
+        return replace(self, width=int(cut.width), height=int(cut.height), rows=rows, cut=cut)
 
     @cached_property
     def matrix(self) -> np.ndarray:
@@ -101,14 +97,14 @@ class Warp:
         return Rect(0, 0, max(1, round(self.width * scale)), max(1, round(self.height * scale)))
 
     def to_sensor(self, points: np.ndarray) -> np.ndarray:
-        ideal = _projected(self.matrix, points)
+        ideal = projected(self.matrix, points)
         return ideal + self._displacement(ideal)
 
     def to_picture(self, points: np.ndarray) -> np.ndarray:
         ideal = points
         for _ in range(8 if self.lens else 0):  # The displacement changes slowly, so this converges quickly.
             ideal = points - self._displacement(ideal)
-        return _projected(np.linalg.inv(self.matrix), ideal)
+        return projected(np.linalg.inv(self.matrix), ideal)
 
     def sensor_shares(self, picture_shares: Sequence[Point]) -> list[Point]:
         points = self.to_sensor(np.multiply(picture_shares, (self.width, self.height))) / self.sensor[2:]

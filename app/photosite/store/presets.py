@@ -25,7 +25,9 @@ class Presets:
 
     def values(self, name: str) -> Values:
         try:
-            return from_plain(Edit, self._stored()[name])
+            stored = self._stored()[name]
+            # Format 1 measured its crops otherwise. A later preset with a crop says how.
+            return ({"crop_inscribed": True} if "crop" in stored else {}) | from_plain(Edit, stored)
         except KeyError:
             raise PhotositeError(f"There is no preset named “{name}”.") from None
         except ValueError as error:

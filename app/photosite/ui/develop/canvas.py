@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -15,16 +16,15 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPen,
     QTabletEvent,
+    QTransform,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QWidget
 
-from photosite.photo.warp import View
-from photosite.ui.develop.tools import GRAB_DISTANCE, Tool
+from photosite.photo.warp import View, Warp, scaling, translation
+from photosite.ui.develop.tools import BACKGROUND, GRAB_DISTANCE, Tool
 from photosite.ui.develop.viewport import Viewport
 from photosite.ui.widgets.gesture import ARROWS
-
-BACKGROUND = QColor("#1c1c1c")
 
 
 @dataclass(frozen=True)
@@ -51,14 +51,43 @@ class Canvas(QWidget):
         self.tool = self._held = self.panner
         self.picture: Picture | None = None
         self.miniature: QImage | None = None
-        self.message = ""
+        self.warp: Warp | None = None
+        """That of the frame which was last asked for."""
+        self.message = self.badge = ""
+        self._awaiting = False
+        """Whether `picture` only stands in for the photo."""
+        self._outdated: QImage | None = None
+        """What the screen showed of the photo before."""
         self.progress: float | None = None
         self.split = 0.5
         self._dragging_split = False
 
     def clear(self, placeholder: QImage | None = None, message: str = "") -> None:
         self.picture, self.miniature, self.message, self.progress = None, placeholder, message, None
+        self.warp, self._outdated, self._awaiting, self.badge = None, None, False, ""
         self.update()
+
+    def await_photo(self, thumbnail: QImage | None, stand_in: Picture | None) -> None:
+        """Zoomed in, a thumbnail would be a blur, so the photo before stays until this one is there."""
+        zoomed, outdated = self.viewport.chosen_zoom, self._outdated
+        if zoomed and self.picture and not stand_in:
+            outdated = QImage(self.viewport.screen.toSize(), QImage.Format.Format_RGB32)
+            outdated.fill(BACKGROUND)
+            with QPainter(outdated) as painter:
+                painter.setOpacity(0.45)
+                self._paint_photo(painter)
+        self.clear(None if zoomed or stand_in else thumbnail)
+        self.picture, self._awaiting, self._outdated = stand_in, True, outdated if zoomed and not stand_in else None
+        if stand_in:
+            self.viewport.picture = QSizeF(stand_in.view.warp.width, stand_in.view.warp.height)
+
+    def show_picture(self, picture: Picture) -> None:
+        self.picture, self._awaiting, self._outdated = picture, False, None
+        self.update()
+
+    @property
+    def _usable_tool(self) -> Tool:
+        return self.tool if self.picture and not self._awaiting else self.panner
 
     def zoom_to(self, zoom: float | None, about: QPointF | None = None) -> None:
         middle = QRectF(QPointF(), self.viewport.screen).center()
@@ -118,7 +147,7 @@ class Canvas(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._dragging_split = self._on_split(self._point(event))
-        self._held = self.tool if self.picture and event.button() == Qt.MouseButton.LeftButton else self.panner
+        self._held = self._usable_tool if event.button() == Qt.MouseButton.LeftButton else self.panner
         if event.deviceType() == QInputDevice.DeviceType.Mouse:
             self.tool.pressure = 1
         self._held.press(self._point(event), self.devicePixelRatioF())
@@ -128,7 +157,7 @@ class Canvas(QWidget):
         if not event.buttons():
             if self.tool is not self.panner:
                 self.update()
-            cursor = (self.tool if self.picture else self.panner).cursor(point, self.devicePixelRatioF())
+            cursor = self._usable_tool.cursor(point, self.devicePixelRatioF())
             self.setCursor(Qt.CursorShape.SplitHCursor if self._on_split(point) else cursor)
         elif self._dragging_split:
             self.split = min(0.98, max(0.02, point.x() / self.viewport.screen.width()))
@@ -146,7 +175,7 @@ class Canvas(QWidget):
         arrow, modifiers = ARROWS.get(Qt.Key(event.key())), event.modifiers()
         shift = bool(modifiers & Qt.KeyboardModifier.ShiftModifier)
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.tool.confirm()
+            self._usable_tool.confirm()
             self.confirmed.emit()
         elif not arrow:
             super().keyPressEvent(event)
@@ -155,7 +184,7 @@ class Canvas(QWidget):
         elif self.tool is self.panner and not shift:
             self.stepped.emit(sum(arrow))
         else:
-            self.tool.nudge(QPointF(*arrow), resize=shift)
+            self._usable_tool.nudge(QPointF(*arrow), resize=shift)
             self.view_changed.emit()
         self.update()
 
@@ -166,28 +195,42 @@ class Canvas(QWidget):
             painter.scale(1 / ratio, 1 / ratio)
             self._paint_photo(painter)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if self.picture:
-                self.tool.paint(painter, ratio)
+            self._usable_tool.paint(painter, ratio)
             painter.resetTransform()
             self._paint_overlays(painter, ratio)
 
     def _paint_photo(self, painter: QPainter) -> None:
         screen, picture = QRectF(QPointF(), self.viewport.screen), self.picture
         target = self.viewport.placement_of(picture.view) if picture else QRectF()
-        whole = self.viewport.placement
+        whole, moved = self.viewport.placement, picture and self._transform_for(picture.view)
+        if self._outdated:
+            painter.drawImage(0, 0, self._outdated)
         if self.miniature and not picture:
             whole = Viewport(self.viewport.screen, QSizeF(self.miniature.size()) * 100).placement
-        if self.miniature and not target.adjusted(-1, -1, 1, 1).contains(whole.intersected(screen)):
+        if self.miniature and not moved and not target.adjusted(-1, -1, 1, 1).contains(whole.intersected(screen)):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(whole, self.miniature)
+        if not picture:
+            return
         # Beyond 100% pixels are shown as squares; a draft is blurred instead.
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, bool(picture and picture.view.scale < 1))
-        if picture and picture.after:
-            painter.drawImage(target, picture.after)
-        if picture and picture.before:
-            painter.setClipRect(QRectF(0, 0, self._split_x() or screen.width(), screen.height()))
-            painter.drawImage(target, picture.before)
-            painter.setClipping(False)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, picture.view.scale < 1)
+        for image, width in ((picture.after, screen.width()), (picture.before, self._split_x() or screen.width())):
+            if image:
+                painter.save()
+                painter.setClipRect(QRectF(0, 0, width, screen.height()).intersected(whole if moved else screen))
+                if moved:
+                    painter.setTransform(moved, combine=True)
+                painter.drawImage(QRectF(image.rect()) if moved else target, image)
+                painter.restore()
+
+    def _transform_for(self, view: View) -> QTransform | None:
+        """From a frame's pixels to the screen's, if the picture has been cropped or straightened since."""
+        if self.warp is None or self.warp.rows == view.warp.rows:
+            return None
+        corner, zoom = self.viewport.placement.topLeft(), self.viewport.zoom
+        to_screen = translation(corner.x(), corner.y()) @ scaling(zoom, zoom) @ np.linalg.inv(self.warp.matrix)
+        from_frame = view.warp.matrix @ scaling(1 / view.scale, 1 / view.scale) @ translation(*view.region[:2])
+        return QTransform(*(to_screen @ from_frame).T.ravel().tolist())
 
     def _paint_overlays(self, painter: QPainter, ratio: float) -> None:
         if self.message:
@@ -204,6 +247,8 @@ class Canvas(QWidget):
             self._paint_badge(painter, "After", QPointF(x + 44, 28))
         elif self.picture and self.picture.before:
             self._paint_badge(painter, "Before", QPointF(self.width() / 2, 28))
+        if badge_text := "Loading…" if self._outdated else self.badge:
+            self._paint_badge(painter, badge_text, QPointF(self.width() / 2, self.height() - 70))
         if self.progress is not None:
             text = f"Learned Demosaic  {self.progress:.0%}"
             badge = self._paint_badge(painter, text, QPointF(self.width() / 2, self.height() - 34))

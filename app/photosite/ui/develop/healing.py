@@ -1,4 +1,4 @@
-"""Healing in the window: its tool on the canvas, and its part of the panel."""
+"""Healing in the window: its tool on the canvas, and its page of controls."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -12,17 +12,27 @@ from photosite.edit.paths import Values, value_at
 from photosite.edit.spots import MOST_SPOTS, Spot
 from photosite.photo.healing import best_offset
 from photosite.photo.strokes import packed_points, points_of
+from photosite.photo.warp import Warp
 from photosite.ui.develop.mask_tools import POINT_SPACING, SensorTool, outline
 from photosite.ui.develop.tools import GRAB_DISTANCE, Cursor
+from photosite.ui.develop.workspace import page_of
 from photosite.ui.widgets.actions import Actions
+from photosite.ui.widgets.editors import Form
 from photosite.ui.widgets.gesture import KEY_STEP, Gesture
+from photosite.ui.widgets.layouts import column, holder, row
+from photosite.ui.widgets.plain import Label, button, check_box
 
 if TYPE_CHECKING:
     from photosite.ui.develop.view import DevelopView
 
+HEAL_PAGE = "heal"
+HINT = "Click on a blemish, or stroke along it. Drag a spot or its source to move it."
+
 
 class Healer(SensorTool):
     """A click or a stroke makes a spot. A spot that is there, or its source, is dragged."""
+
+    page = HEAL_PAGE
 
     def __init__(self, view: "DevelopView", actions: Actions) -> None:
         super().__init__(view.canvas.viewport, lambda values, gesture: view.change("Healing", values, gesture))
@@ -31,9 +41,17 @@ class Healer(SensorTool):
         self._pressed: tuple[Spot, bool] | None = None
         self._shapes: dict[tuple[Spot, bool], QPainterPath] = {}
         self._shapes_for: object = None
-        view.panel.spot_form.changed.connect(self._change_setting)
-        view.panel.dust.toggled.connect(lambda: view.refresh())
-        actions.add("heal", "Hea&l", self._toggle, "Q")
+        self.form, self.dust = Form(view, Spot), check_box("Show dust")
+        self.form.changed.connect(self._change_setting)
+        self.dust.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.dust.setToolTip("Makes faint, soft patches stand out")
+        self.dust.toggled.connect(lambda: view.refresh())
+        self._remove_button = button("Remove", self._remove, "Take the selected spot away (Del)")
+        self._clear = button("Remove All", lambda: view.change("Remove Spots", {"spots": ()}))
+        settings, buttons = column(*self.form.editors.values(), spacing=4), row(self._remove_button, self._clear)
+        content = column(settings, self.dust, Label(HINT, "quiet"), buttons, spacing=12)
+        self.controls = page_of("Healing", holder(content))
+        actions.add("heal", "Hea&l", lambda: view.toggle_tool(self), "Q")
         actions.add("remove_spot", "Re&move the Spot", self._remove, "Del", "Backspace")
 
     @property
@@ -41,8 +59,19 @@ class Healer(SensorTool):
         in_use = self._view.canvas.tool is self and self._selected_id
         return value_at(self._view.edit, f"spots/{self._selected_id}") if in_use else None
 
+    @property
+    def shows_dust(self) -> bool:
+        return self.dust.isChecked() and self._view.canvas.tool is self
+
+    def follow(self, warp: Warp) -> None:
+        self.warp = warp
+        if self._view.canvas.tool is self:
+            self.show_settings()
+
     def show_settings(self) -> None:
-        self._view.panel.spot_form.show(self.selected or self._settings)
+        self.form.show(self.selected or self._settings)
+        self._remove_button.setEnabled(self.selected is not None)
+        self._clear.setEnabled(bool(self._view.edit.spots))
 
     def cursor(self, point: QPointF, ratio: float) -> Cursor:
         return Cursor.SizeAllCursor if self._spot_at(point) else Cursor.CrossCursor
@@ -115,11 +144,6 @@ class Healer(SensorTool):
         if spot := self.selected:
             self._view.change(text, {f"spots/{spot.id}/{name}": value for name, value in values.items()}, gesture)
         self.show_settings()
-
-    def _toggle(self) -> None:
-        self._view.toggle_tool(self)
-        if self._view.canvas.tool is self:
-            self._view.panel.reveal(self._view.panel.heal)
 
     def _remove(self) -> None:
         if spot := self.selected:

@@ -4,10 +4,20 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QGridLayout,
+    QListWidget,
+    QListWidgetItem,
+    QMenu,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QWidget,
+)
 
 from photosite.edit.edit import Edit
 from photosite.edit.masks import Brush, ColourRange, Linear, LuminanceRange, Mask, Object, Radial, Shape, Stroke
+from photosite.ui.develop.workspace import icon_button
 from photosite.ui.widgets.editors import Form
 from photosite.ui.widgets.layouts import chain_focus, column, holder, row
 from photosite.ui.widgets.plain import ComboBox, Label, button, check_box
@@ -39,7 +49,10 @@ class MaskPanel(QWidget):
         self.list.setAccessibleName("Masks")
         self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.list.setToolTip("Double-click renames a mask, and its box hides it")
-        self.overlay, self.new = check_box("Show in red"), self._menu_button("New Mask", "new_mask")
+        self.overlay, new = check_box("Show in red"), QGridLayout()
+        new.setSpacing(4)
+        for number, kind in enumerate(KINDS):
+            new.addWidget(self._new_button(kind), *divmod(number, 3))
         self.overlay.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._commands = holder(row(self._button("Duplicate"), self._button("Delete"), self._button("Done")))
         self._forms: dict[type, tuple[Form, QWidget]] = {}
@@ -49,7 +62,7 @@ class MaskPanel(QWidget):
         self._details = holder(
             column(self._commands, self.overlay, parts, self.hint, self._part_forms, self._mask_form)
         )
-        self.setLayout(column(self.new, self.list, self._details))
+        self.setLayout(column(new, self.list, self._details))
         self._mask: Mask | None = None
         self._listed: object = None
         self.list.currentItemChanged.connect(lambda item: self.selected.emit(item.data(ID) if item else "", ""))
@@ -64,7 +77,7 @@ class MaskPanel(QWidget):
             form.changed.connect(self.brush_changed if record is Stroke else self.changed)
             self._forms[record] = form, holder(column(*form.editors.values(), spacing=3))
             (self._mask_form if record is Mask else self._part_forms).addWidget(self._forms[record][1])
-            chain_focus(self.window().layout())
+            chain_focus(self.layout())
         return self._forms[record][0]
 
     def show_edit(self, edit: Edit, mask: Mask | None, part: Shape | None, brush: Stroke) -> None:
@@ -106,6 +119,16 @@ class MaskPanel(QWidget):
 
     def _button(self, text: str) -> QPushButton:
         return button(text, self._asking(text.lower(), None))
+
+    def _new_button(self, kind: type) -> QToolButton:
+        name = KINDS[kind][0].split()[0]
+        widget = icon_button(f"tool-{name.lower()}", f"New {KINDS[kind][0]}")
+        widget.setObjectName("tile")
+        widget.setText(name)
+        widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        widget.clicked.connect(lambda: self.asked.emit("new_mask", kind))
+        return widget
 
     def _menu_button(self, text: str, name: str) -> QPushButton:
         widget = button(text, lambda: None)

@@ -13,12 +13,13 @@ from photosite.edit.masks import MOST_STROKE_POINTS, Linear, Radial, Stroke, new
 from photosite.edit.paths import Values
 from photosite.photo.strokes import packed_points
 from photosite.photo.warp import Warp
-from photosite.ui.develop.tools import GRAB_DISTANCE, Cursor, Tool
+from photosite.ui.develop.tools import GRAB_DISTANCE, Cursor, Tool, paint_handles
 from photosite.ui.develop.viewport import Viewport
 from photosite.ui.widgets.gesture import KEY_STEP, Gesture
 
 OnChange = Callable[[Values, Gesture], None]
 """Takes values by path, and the gesture."""
+MASKS_PAGE = "masks"
 # A new point is kept once the brush has moved by this share of its radius.
 POINT_SPACING = 0.3
 
@@ -26,6 +27,7 @@ POINT_SPACING = 0.3
 class SensorTool(Tool):
     warp: Warp
     ends_on_double_click = False
+    page = MASKS_PAGE
 
     def __init__(self, viewport: Viewport, on_change: OnChange) -> None:
         super().__init__(viewport)
@@ -94,10 +96,7 @@ class GradientTool(SensorTool):
                 rim = [(first - middle) * math.cos(turn) + (second - middle) * math.sin(turn) for turn in turns]
                 path.addPolygon(QPolygonF([middle + each * size for each in rim]))
         outline(painter, path, ratio)
-        painter.setPen(QPen(Qt.GlobalColor.black, ratio))
-        painter.setBrush(Qt.GlobalColor.white)
-        for point in (middle, first, second):
-            painter.drawEllipse(point, 5 * ratio, 5 * ratio)
+        paint_handles(painter, (middle, first, second), ratio)
 
     def _grip_at(self, point: QPointF, ratio: float) -> int | None:
         distance, index = min((QLineF(point, handle).length(), n) for n, handle in enumerate(self.handles()))

@@ -12,10 +12,11 @@ from photosite.edit.masks import Brush, ColourRange, Linear, LuminanceRange, Mas
 from photosite.edit.paths import Values, value_at
 from photosite.learned.object_model import BOX_END, BOX_START, INSIDE, OUTSIDE
 from photosite.photo.ranges import colour_range, luminance_range
-from photosite.ui.develop.mask_panel import KINDS
-from photosite.ui.develop.mask_tools import BrushTool, GradientTool
+from photosite.ui.develop.mask_panel import KINDS, MaskPanel
+from photosite.ui.develop.mask_tools import MASKS_PAGE, BrushTool, GradientTool
 from photosite.ui.develop.object_selection import ObjectSelection, has_model
 from photosite.ui.develop.tools import Picker, Tool
+from photosite.ui.develop.workspace import page_of
 from photosite.ui.widgets.actions import Actions
 from photosite.ui.widgets.gesture import Gesture
 
@@ -31,24 +32,25 @@ LEAST_BOX = 20
 
 class Masking:
     def __init__(self, view: "DevelopView", actions: Actions) -> None:
-        self._view, self._panel, viewport = view, view.panel.masks, view.canvas.viewport
+        self._view, self.panel, viewport = view, MaskPanel(), view.canvas.viewport
+        self.page = page_of("Masks", self.panel)
         self.gradient, self.brush = GradientTool(viewport, self._change_part), BrushTool(viewport, self._paint)
         self.picker, self.objects = Picker(viewport, self._pick), ObjectSelection(view)
-        self.picker.ends_on_double_click = False
+        self.picker.ends_on_double_click, self.picker.page = False, MASKS_PAGE
         self.objects.noticed.connect(view.noticed)
         self._mask_id = self._part_id = ""
-        self._panel.changed.connect(self._change_setting)
-        self._panel.brush_changed.connect(lambda _text, values, _gesture: self._set_brush(values))
-        self._panel.selected.connect(self.select)
-        self._panel.asked.connect(self._answer)
-        self._panel.overlay.toggled.connect(lambda: view.refresh())
+        self.panel.changed.connect(self._change_setting)
+        self.panel.brush_changed.connect(lambda _text, values, _gesture: self._set_brush(values))
+        self.panel.selected.connect(self.select)
+        self.panel.asked.connect(self._answer)
+        self.panel.overlay.toggled.connect(lambda: view.refresh())
         actions.add("new_object", "New &Object", partial(self.new_mask, Object), "S")
         actions.add("new_brush", "New &Brush", partial(self.new_mask, Brush), "K")
         actions.add("new_linear", "New &Linear Gradient", partial(self.new_mask, Linear), "M")
         actions.add("new_radial", "New &Radial Gradient", partial(self.new_mask, Radial), "Shift+M")
         actions.add("new_luminance", "New L&uminance Range", partial(self.new_mask, LuminanceRange))
         actions.add("new_colour", "New &Colour Range", partial(self.new_mask, ColourRange))
-        actions.add("overlay", "Show in Re&d", self._panel.overlay.toggle, "O")
+        actions.add("overlay", "Show in Re&d", self.panel.overlay.toggle, "O")
         actions.add("smaller_brush", "&Smaller Brush", partial(self._scale_brush, 1 / BRUSH_STEP), "[")
         actions.add("larger_brush", "L&arger Brush", partial(self._scale_brush, BRUSH_STEP), "]")
         actions.add("erase", "Paint or &Erase", lambda: self._set_brush({"erase": not self.brush.settings.erase}), "E")
@@ -65,7 +67,7 @@ class Masking:
     @property
     def overlaid(self) -> str:
         """The id of the mask to show in red, if there is one."""
-        return self._mask_id if self.mask and self._panel.overlay.isChecked() else ""
+        return self._mask_id if self.mask and self.panel.overlay.isChecked() else ""
 
     def select(self, mask_id: str, part_id: str = "") -> None:
         self._mask_id, self._part_id = mask_id, part_id
@@ -83,7 +85,7 @@ class Masking:
             self.gradient.warp = self.brush.warp = warp
         if isinstance(part := self.part, Linear | Radial):
             self.gradient.shape = part
-        self._panel.show_edit(self._view.edit, self.mask, part, self.brush.settings)
+        self.panel.show_edit(self._view.edit, self.mask, part, self.brush.settings)
 
     def new_mask(self, kind: type) -> None:
         if self._view.photo and self._is_ready_for(kind):
@@ -91,13 +93,12 @@ class Masking:
             names, label = {mask.name for mask in self._view.edit.masks}, KINDS[kind][0]
             name = next(name for n in range(1, len(names) + 2) if (name := f"{label} {n}") not in names)
             self._add(Mask(id=new_id(), name=name, parts=(self._new_shape(kind),)))
-            self._panel.overlay.setChecked(True)
-            self._view.panel.reveal(self._panel)
+            self.panel.overlay.setChecked(True)
 
     def _is_ready_for(self, kind: type) -> bool:
         if kind is not Object:
             return True
-        if not (has_model(self._panel) and self._view.photo):
+        if not (has_model(self.panel) and self._view.photo):
             return False
         self.objects.prepare(self._view.photo)
         return True
@@ -153,7 +154,7 @@ class Masking:
     def _change_setting(self, text: str, values: Values, gesture: Gesture | None) -> None:
         """The red would hide what a mask's slider does."""
         if any(path.count("/") == 2 and path.rpartition("/")[2] in masks.OFFSETS for path in values):
-            self._panel.overlay.setChecked(False)
+            self.panel.overlay.setChecked(False)
         self._view.change(text, values, gesture)
 
     def _change_part(self, values: Values, gesture: Gesture) -> None:
@@ -186,7 +187,7 @@ class Masking:
     def _pick(self, shares: QRectF, gesture: Gesture) -> None:
         photo, part = self._view.photo, self.part
         if photo and isinstance(part, Object):
-            if has_model(self._panel):
+            if has_model(self.panel):
                 self._click_object(photo, part, shares)
         elif photo:
             seen = photo.colours_in(self._view.edit, self._view.area_of(shares)) * photo.profile.balance

@@ -9,7 +9,8 @@ from photosite.photo.warp import View, Warp
 from photosite.rect import Rect
 
 MOST_ZOOM = 16
-FIT_MARGIN = 0.985
+# How much of the screen a fitted picture takes. A crop frame needs room around it, where a drag straightens.
+FILL, FILL_WHILE_CROPPING = 0.985, 0.9
 STOPS = (1 / 16, 1 / 8, 1 / 4, 1 / 3, 1 / 2, 2 / 3, 1, 2, 3, 4, 8, 16)
 
 
@@ -21,10 +22,11 @@ class Viewport:
     """None fits the picture."""
     focus: tuple[float, float] = (0.5, 0.5)
     """The point in the middle of the screen, as shares of the picture."""
+    fill: float = FILL
 
     @property
     def fit_zoom(self) -> float:
-        fitted = self.picture.scaled(self.screen * FIT_MARGIN, Qt.AspectRatioMode.KeepAspectRatio)
+        fitted = self.picture.scaled(self.screen * self.fill, Qt.AspectRatioMode.KeepAspectRatio)
         return min(1, max(fitted.width(), 1) / self.picture.width())
 
     @property

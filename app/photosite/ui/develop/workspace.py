@@ -17,6 +17,8 @@ STYLE = """
 #strip { background: #1e1e1e; }
 #strip QToolButton { padding: 6px; border-radius: 6px; }
 #strip QToolButton:checked { background: #404040; }
+#tile { background: #343434; padding: 4px 2px 4px 5px; }
+#tile:hover { background: #484848; }
 #pageTitle { font-weight: bold; }
 QSplitter::handle { background: #111111; }
 """
