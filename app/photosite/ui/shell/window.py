@@ -13,8 +13,6 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMainWindow, Q
 from photosite.edit.edit import REJECTED, Edit
 from photosite.edit.paths import Values
 from photosite.errors import PhotositeError, explain
-from photosite.export.batch import Batch
-from photosite.export.order import Order
 from photosite.export.settings import ExportSettings
 from photosite.preview.render_thread import RenderThread
 from photosite.raw.files import SUFFIXES, expand
@@ -27,7 +25,6 @@ from photosite.ui.develop.view import DevelopView
 from photosite.ui.library.filmstrip import FILTERS, Filmstrip, rating_text
 from photosite.ui.library.shoot import Shoot
 from photosite.ui.shell.bars import NoticeBar, ToolBar
-from photosite.ui.shell.export_dialog import ExportDialog
 from photosite.ui.shell.export_queue import ExportQueue
 from photosite.ui.shell.held import HeldButton, problem_text
 from photosite.ui.shell.help import show_about, show_log
@@ -42,7 +39,6 @@ from photosite.ui.widgets.layouts import chain_focus, column, holder
 from photosite.ui.widgets.memory import Memory
 from photosite.ui.widgets.relay import Relay
 
-EXPORT_NICENESS = 12
 # After a signal, what is not in its sidecar by then waits in the journal for the next start.
 SAVING_PATIENCE_S = 2
 
@@ -128,6 +124,7 @@ class Window(QMainWindow):
         self.view.shown.connect(lambda: self.toolbar.zoom.setText(f"{self.view.canvas.viewport.zoom:.0%}"))
         self.view.settled.connect(self._prepare_next)
         self.exports.finished.connect(self.notice.say)
+        self.exports.offered.connect(self.notice.offer)
         self.shoot.changed.connect(self._follow_change)
         self.shoot.revisited.connect(self._show_one_of)
         self.shoot.listed.connect(self._follow_listing)
@@ -184,26 +181,13 @@ class Window(QMainWindow):
             self.open_paths([Path(name)])
 
     def ask_to_export(self) -> None:
-        dialog = ExportDialog(self, [document.raw for document in self.filmstrip.selection()], self.memory)
-        if dialog.ask():
-            self.export(dialog.settings())
+        documents = self.filmstrip.selection()
+        picture = self.filmstrip.images.get(documents[0])
+        if self.exports.ask(documents, self.cache, self.preferences, self.memory, picture):
+            self.view.prepare(None)
 
     def export(self, settings: ExportSettings) -> None:
-        """With the edits as they are now."""
-        orders: dict[Path, Order | PhotositeError] = {}
-        for document in self.filmstrip.selection():
-            try:
-                orders[document.raw] = Order.of(document, {})
-            except PhotositeError as error:
-                orders[document.raw] = error
-
-        def order_for(raw: Path) -> Order:
-            if isinstance(order := orders[raw], PhotositeError):
-                raise order
-            return order
-
-        self.view.prepare(None)
-        self.exports.add(Batch(list(orders), settings, order_for, self.cache, self.preferences.device, EXPORT_NICENESS))
+        self.exports.export(self.filmstrip.selection(), [settings], self.cache, self.preferences)
 
     def ask_for_preferences(self) -> None:
         from photosite.learned.runtime import PROVIDERS, why_absent
