@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -11,7 +11,7 @@ import numpy as np
 from photosite.edit.edit import Edit
 from photosite.export.writers import JPEG_STRIP_ROWS
 from photosite.learned.result import LearnedResult
-from photosite.photo.network_input import inference_for
+from photosite.merge.task import task_for
 from photosite.photo.photo import Photo
 from photosite.photo.warp import View
 from photosite.rect import Rect
@@ -26,6 +26,7 @@ Part = tuple[Rect, Callable[[np.ndarray], None]]
 """With the call that fills an array with it."""
 
 PART_SIDE = 4 * JPEG_STRIP_ROWS
+CANCEL_PATIENCE_S = 0.2
 
 
 class CancelledError(Exception):
@@ -57,38 +58,60 @@ class PartRenderer:
         return pixels
 
     def parts(self, photo: Photo, edit: Edit, view: View, output: Output, on_progress: OnProgress) -> Iterator[Part]:
-        sources = Sources(self.gpu, photo, untouched=output.space is None)
-        renderer = Renderer(sources)
-        parts = [View(view.warp, view.scale, region) for region in view.region.tiles(PART_SIDE, PART_SIDE)]
-        waiting = {part: sensor_area(edit, part, output) for part in parts}
-        with contextlib.closing(self._arrivals(sources, edit, Rect.around(waiting.values()))) as arrivals:
+        return (part for _, part in self.parts_of_each(photo, edit, [(view, output)], on_progress))
+
+    def parts_of_each(
+        self, photo: Photo, edit: Edit, views: Sequence[tuple[View, Output]], on_progress: OnProgress
+    ) -> Iterator[tuple[int, Part]]:
+        """Several pictures from one run of the network, each part with its view's index.
+
+        Either all of the outputs have a colour space, or none has.
+        """
+        untouched = views[0][1].space is None
+        sources = Sources(self.gpu, photo, untouched=untouched)
+        renderers = [Renderer(sources) for _ in views]
+        parts = [
+            (index, View(view.warp, view.scale, region))
+            for index, (view, _) in enumerate(views)
+            for region in view.region.tiles(PART_SIDE, PART_SIDE)
+        ]
+        waiting = {(index, part): sensor_area(edit, part, views[index][1]) for index, part in parts}
+        with contextlib.closing(self._arrivals(sources, edit, Rect.around(waiting.values()), untouched)) as arrivals:
             for tiles in arrivals:
                 learned = sources.learned
-                for part, area in list(waiting.items()):
+                for (index, part), area in list(waiting.items()):
                     if learned and area and not (any(area & tile for tile in tiles) and learned.covers(area)):
                         continue
                     self._check_cancelled()
-                    del waiting[part]
-                    yield part.region, partial(renderer.render, edit, part, output)
+                    del waiting[index, part]
+                    yield index, (part.region, partial(renderers[index].render, edit, part, views[index][1]))
                     sources.keep_only(waiting.values())
                     on_progress(1 - len(waiting) / len(parts))
         assert not waiting
 
-    def _arrivals(self, sources: Sources, edit: Edit, needed: Rect) -> Generator[list[Rect], None, None]:
+    def _arrivals(
+        self, sources: Sources, edit: Edit, needed: Rect, untouched: bool
+    ) -> Generator[list[Rect], None, None]:
         """Runs the network, and yields the tiles that it adds to the sources; or all at once, if it is off."""
-        inference = inference_for(sources.photo, edit, self.device)
-        if inference is None:
+        task = task_for(sources.photo, edit, self.cache, self.device, isolated=self.isolated)
+        if task is None:
             yield [needed]
             return
-        pyramid, result = sources.start_learned(), LearnedResult(inference, self.cache, batch=True)
+        pyramid, result = sources.start_learned(), LearnedResult(task, self.cache, batch=True)
+
+        def take(rect: Rect, pixels: np.ndarray) -> None:
+            if untouched and edit.frames:  # Alpha holds a merge's white, for highlights that are not rebuilt here.
+                pixels[..., 3] = 1
+            pyramid.put(rect, pixels)
+
         result.start(needed=needed, niceness=self.niceness)
         try:
             while result.running:
                 self._check_cancelled()
-                yield result.deliver(pyramid.put, patience_s=None, most=1)
+                yield result.deliver(take, patience_s=CANCEL_PATIENCE_S, most=1)
         finally:
             result.stop()
-            self._incidents += inference.engine.take_incidents()
+            self._incidents += task.engine.take_incidents()
 
     def _check_cancelled(self) -> None:
         if self.cancelled.is_set():

@@ -9,12 +9,26 @@ import numpy as np
 
 from photosite import cores
 from photosite.learned import runtime
-from photosite.learned.inference import Inference
+from photosite.learned.engine import Engine
 from photosite.learned.tiling import part_in_view
+from photosite.raw.mosaic import Mosaic
 from photosite.rect import Rect
 
 # If less of a tile than this is in view, that part is worth computing ahead of it.
 GLIMPSE_SHARE = 0.75
+
+
+class Task(Protocol):
+    """An Inference, or a merge of several frames."""
+
+    @property
+    def engine(self) -> Engine: ...
+    @property
+    def mosaic(self) -> Mosaic: ...
+    @property
+    def identity(self) -> str: ...
+    def tiles_in(self, area: Rect) -> list[Rect]: ...
+    def compute(self, tile: Rect, stop: runtime.RunOptions | None = None) -> np.ndarray: ...
 
 
 class TileStore(Protocol):
@@ -28,7 +42,7 @@ class Job:
 
     def __init__(
         self,
-        inference: Inference,
+        inference: Task,
         store: TileStore | None,
         on_tile: Callable[[Rect, np.ndarray], object],
         on_end: Callable[[Exception | None], None],

@@ -4,27 +4,36 @@ import math
 import queue
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from photosite import cores
-from photosite.learned.inference import Inference
-from photosite.learned.job import Job
+from photosite.learned.job import Job, Task
 from photosite.rect import Rect
 from photosite.store.cache import Cache
 
+USED_STEP = 4
+
 News = tuple[Rect, np.ndarray] | Exception | None
+
+
+@runtime_checkable
+class Closing(Protocol):
+    def close(self) -> None: ...
 
 
 class LearnedResult:
     """Tiles are computed or read in the background, and delivered on the owner's thread."""
 
-    def __init__(self, inference: Inference, cache: Cache | None, *, batch: bool = False) -> None:
+    def __init__(self, inference: Task, cache: Cache | None, *, batch: bool = False) -> None:
         self.inference = inference
         self.entry = cache.entry(inference.identity) if cache else None
         self.running = self.complete = False
         """It is complete once every tile that was asked for has been delivered, and none has failed on its way."""
         self.job: Job | None = None
+        self.frames_used: np.ndarray | None = None
+        """For a merge, at every USED_STEP-th pixel; 0 where no tile has been delivered."""
         self._cache, self._batch = cache, batch
         self._news: queue.SimpleQueue[News] = queue.SimpleQueue()
         self._used_at = self.entry.used_at() if self.entry else 0
@@ -40,7 +49,7 @@ class LearnedResult:
         rects = [tile & self.inference.mosaic.frame for tile in self.inference.tiles_in(area)]
         with ThreadPoolExecutor(cores.COUNT) as pool:
             read = zip(rects, pool.map(self.entry.read, rects), strict=True)
-            tiles = [(rect, pixels) for rect, pixels in read if pixels is not None]
+            tiles = [(rect, self._picture(rect, pixels)) for rect, pixels in read if pixels is not None]
         return tiles if len(tiles) == len(rects) else []
 
     def start(
@@ -76,7 +85,7 @@ class LearnedResult:
                     self.complete = True
                     self.stop()
                 else:
-                    take(*news)
+                    take(news[0], self._picture(*news))
                     delivered.append(news[0])
         except queue.Empty:
             pass
@@ -90,8 +99,21 @@ class LearnedResult:
             self.running = False
             self.job.cancel()
             self.job.join()
+            if isinstance(self.inference, Closing):
+                self.inference.close()
             self.mark_used()
 
     def mark_used(self) -> None:
         if self._cache and self.entry:
             self._cache.mark_used(self.entry, self._used_at, batch=self._batch)
+
+    def _picture(self, rect: Rect, pixels: np.ndarray) -> np.ndarray:
+        """RGBA. A merge's tile has a fifth channel, the number of frames used, which is set aside."""
+        if pixels.shape[2] == 4:
+            return pixels
+        if self.frames_used is None:
+            frame = self.inference.mosaic.frame
+            self.frames_used = np.zeros((-(-frame.height // USED_STEP), -(-frame.width // USED_STEP)), np.float32)
+        used = pixels[-rect.top % USED_STEP :: USED_STEP, -rect.left % USED_STEP :: USED_STEP, 4]
+        self.frames_used[Rect(-(-rect.left // USED_STEP), -(-rect.top // USED_STEP), *used.shape[::-1]).slices] = used
+        return np.ascontiguousarray(pixels[..., :4])

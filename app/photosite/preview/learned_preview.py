@@ -7,9 +7,9 @@ from dataclasses import replace
 from photosite.errors import PhotositeError
 from photosite.learned.result import LearnedResult
 from photosite.photo.network_input import inference_for
-from photosite.preview import half_size
 from photosite.preview.messages import Listener, Progress, Request
 from photosite.rect import Rect
+from photosite.render import half_size
 from photosite.render.sources import Sources
 
 NICENESS = 10

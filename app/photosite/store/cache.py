@@ -2,9 +2,11 @@
 
 import contextlib
 import hashlib
+import math
 import os
 import re
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +23,8 @@ THUMBNAILS, THUMBNAIL_NAME = "thumbnails", re.compile(r"[0-9a-f]{40}\.jpg")
 TILE_NAME = re.compile(rf"(half-)?\d+-\d+-\d+-\d+\.zst|{re.escape(PARTIAL_PREFIX)}.*")
 # An entry that only a batch has used is dated this far back, so that photos being edited outlast it.
 BATCH_HANDICAP_S = 30 * 24 * 3600
+# Within this time, what other programs have done to the cache goes unnoticed, so that a batch need not look.
+MEASURED_FOR_S = 60
 HALF_ONE = np.float16(1).view(np.uint16)
 
 
@@ -51,24 +55,26 @@ class Entry:
         file = self._file(rect)
         try:
             packed = file.read_bytes()
-            if zstandard.frame_content_size(packed) != 6 * rect.width * rect.height:
+            if zstandard.frame_content_size(packed) not in (6 * rect.area, 10 * rect.area):
                 raise zstandard.ZstdError
-            planes = np.frombuffer(zstandard.decompress(packed), np.uint8).reshape(6, rect.height, rect.width)
+            planes = np.frombuffer(zstandard.decompress(packed), np.uint8).reshape(-1, rect.height, rect.width)
         except OSError:
             return None
         except zstandard.ZstdError:
             with contextlib.suppress(OSError):
                 file.unlink()
             return None
-        pixels = np.empty((rect.height, rect.width, 4), np.uint16)
-        for channel in range(3):
+        channels = len(planes) // 2
+        pixels = np.empty((rect.height, rect.width, max(4, channels)), np.uint16)
+        for channel in range(channels):
             pixels[..., channel] = planes[2 * channel + 1].astype(np.uint16) << 8 | planes[2 * channel]
-        pixels[..., 3] = HALF_ONE
+        pixels[..., channels:] = HALF_ONE
         return pixels.view(np.float16)
 
     def write(self, rect: Rect, pixels: np.ndarray) -> None:
+        """Of RGBA the alpha is taken to be 1. A merge's tile has five channels, which are all kept."""
         # High bytes are alike and low ones are not, so they compress far better apart.
-        planes = np.moveaxis(pixels.view(np.uint8)[..., :6], 2, 0)
+        planes = np.moveaxis(pixels.view(np.uint8)[..., : 6 if pixels.shape[2] == 4 else 10], 2, 0)
         packed = zstandard.ZstdCompressor(1, write_checksum=True).compress(np.ascontiguousarray(planes).data)
         with contextlib.suppress(OSError):
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -90,11 +96,16 @@ class Usage:
     used_at: float
     size: int
 
+    @staticmethod
+    def of(entry: Entry) -> "Usage":
+        return Usage(entry, entry.used_at(), sum(file.stat().st_size for file in entry.own_files()))
+
 
 class Cache:
     def __init__(self, folder: Path, budget_bytes: float) -> None:
         self.folder, self.budget_bytes = folder, budget_bytes
         self._measured: dict[Path, Usage] = {}
+        self._measured_at = -math.inf
 
     @staticmethod
     def of(preferences: Preferences) -> "Cache":
@@ -109,7 +120,12 @@ class Cache:
         with contextlib.suppress(OSError):
             os.utime(entry.folder, (used_at, used_at))
         self._measured.pop(entry.folder, None)
-        self.trim(self.budget_bytes)
+        if time.monotonic() > self._measured_at + MEASURED_FOR_S:
+            self.trim(self.budget_bytes)
+            return
+        with contextlib.suppress(OSError):
+            self._measured[entry.folder] = Usage.of(entry)
+        self._trim(_latest_first(list(self._measured.values())), self.budget_bytes)
 
     def usage(self) -> list[Usage]:
         """The most recently used first. Only entries that have changed since the last call are measured."""
@@ -118,23 +134,32 @@ class Cache:
             with contextlib.suppress(OSError):  # Another process may be removing it.
                 if ENTRY_NAME.fullmatch(folder.name) and not folder.is_symlink():
                     entry, known = Entry(folder), self._measured.get(folder)
-                    used_at = entry.used_at()
-                    if not known or known.used_at != used_at:
-                        known = Usage(entry, used_at, sum(file.stat().st_size for file in entry.own_files()))
-                    found[folder] = known
-        self._measured = dict(found)
-        return sorted(found.values(), key=lambda usage: -usage.used_at)
+                    found[folder] = known if known and known.used_at == entry.used_at() else Usage.of(entry)
+        self._measured, self._measured_at = dict(found), time.monotonic()
+        return _latest_first(found.values())
 
     def trim(self, budget_bytes: float) -> None:
         if budget_bytes <= 0:
             self._remove_thumbnails()
-        for usage in self.usage():
-            budget_bytes -= usage.size
-            if budget_bytes <= 0:
-                usage.entry.remove()
+        self._trim(self.usage(), budget_bytes)
+
+    def _trim(self, usages: list[Usage], budget_bytes: float) -> None:
+        left = budget_bytes
+        for usage in usages:
+            left -= usage.size
+            if left <= 0:
+                self._measured.pop(usage.entry.folder, None)
+                if budget_bytes <= 0 or usage.entry.used_at() == usage.used_at:
+                    usage.entry.remove()
+                else:  # Another program has used it since it was measured.
+                    self._measured_at = -math.inf
 
     def _remove_thumbnails(self) -> None:
         for file in (self.folder / THUMBNAILS).glob("*.jpg"):
             if THUMBNAIL_NAME.fullmatch(file.name):
                 with contextlib.suppress(OSError):
                     file.unlink()
+
+
+def _latest_first(usages: Iterable[Usage]) -> list[Usage]:
+    return sorted(usages, key=lambda usage: -usage.used_at)

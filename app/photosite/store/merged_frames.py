@@ -10,6 +10,10 @@ from photosite.errors import PhotositeError, UnreachableError
 from photosite.store.fingerprint import fingerprint, fingerprint_if_there
 
 
+class ForeignFrameError(PhotositeError):
+    """A frame is there, and does not belong in the merge."""
+
+
 def frames_to_merge(first: Path, others: Sequence[Path]) -> tuple[MergedFrame, ...]:
     """The `frames` of the first raw's edit."""
     if not 2 <= len(others) + 1 <= MOST_FRAMES:

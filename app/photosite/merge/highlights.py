@@ -1,0 +1,62 @@
+"""Where the first frame has saturated, the darker frames of a bracket take over, the brightest of them first."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from photosite.learned import runtime
+from photosite.learned.inference import Inference
+from photosite.merge.filters import blurred, brightest_channel, channel_sum, ramp, spread, thrice
+from photosite.merge.flow import bounds
+from photosite.merge.frames import SAME_EXPOSURE, Frame
+from photosite.merge.gathering import SATURATED, UNSATURATED
+from photosite.merge.network import demosaic, window_for
+from photosite.raw.mosaic import Mosaic
+from photosite.rect import Rect
+
+MARGIN = 8
+# The difference from what the brighter frame did see, as a share of its white, at which something has moved.
+ALIKE, UNLIKE = 0.08, 0.16
+
+
+def recover(
+    rgb: np.ndarray, area: Rect, frames: Sequence[Frame], first: Inference, stop: runtime.RunOptions | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The picture, and the level at which each of its pixels saturates. Within MARGIN of the rim they are not exact."""
+    white = np.ones(rgb.shape[:2], np.float32)
+    for frame in sorted((each for each in frames if each.ratio < 1 / SAME_EXPOSURE), key=lambda each: -each.ratio):
+        wanted = blurred(spread(ramp(brightest_channel(rgb) / white, UNSATURATED, SATURATED), 2), 0.8)
+        if not wanted.any():
+            break
+        if not (found := _seen_by(frame, area, first, stop)):
+            continue
+        darker, inside = found
+        ceiling = thrice(white)
+        difference = blurred((np.minimum(darker, ceiling) - np.minimum(rgb, ceiling)) / ceiling, 1.2)
+        agreeing = ramp(spread(np.sqrt(channel_sum(difference**2) / 3), 1), UNLIKE, ALIKE)
+        share = wanted * agreeing * inside
+        rgb = rgb + thrice(share) * (darker - rgb)
+        white += share * (1 / frame.ratio - white)
+    return rgb, white
+
+
+def _seen_by(
+    frame: Frame, area: Rect, first: Inference, stop: runtime.RunOptions | None
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """The frame's own result at the first's place and exposure, and where it has one."""
+    xs, ys = frame.layers[0].flow.places(area)
+    for layer in frame.layers[1:]:
+        assert layer.share is not None
+        own = layer.flow.between(layer.share, area) > 0.5
+        for places, own_places in zip((xs, ys), layer.flow.places(area), strict=True):
+            np.copyto(places, own_places, where=own)
+    whole = first.mosaic.frame
+    if not (part := bounds(xs, ys, 4) & whole):
+        return None
+    window, told = window_for(first, part), replace(first, noise=frame.noise)
+    rgb = demosaic(told, Mosaic(frame.samples.read(window), first.mosaic.pattern), window, part, stop)
+    inside = (xs > -1) & (ys > -1) & (xs < whole.width) & (ys < whole.height)
+    moved = cv2.remap(rgb, xs - part.left, ys - part.top, cv2.INTER_LANCZOS4, None, cv2.BORDER_REPLICATE)
+    return np.minimum(moved, 1) / frame.ratio, inside

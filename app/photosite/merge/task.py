@@ -1,0 +1,94 @@
+"""What an edit asks of the network: the photo alone, or a merge of its frames."""
+
+import threading
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from photosite.edit.edit import Edit
+from photosite.edit.frames import MOST_FRAMES
+from photosite.errors import PhotositeError
+from photosite.learned import runtime
+from photosite.learned.engine import engine_for
+from photosite.learned.inference import Inference
+from photosite.learned.manifest import choose_model
+from photosite.learned.tiling import TILE_SIDE
+from photosite.photo.network_input import inference_for
+from photosite.photo.photo import Photo
+from photosite.raw.pattern import BAYER
+from photosite.rect import Rect
+from photosite.store.cache import Cache
+from photosite.store.merged_frames import ForeignFrameError, find_frame
+
+if TYPE_CHECKING:
+    from photosite.merge.merging import Merging
+
+# Raise this when the same frames would be merged to other numbers.
+MERGE_VERSION = 1
+# A multiple of every pattern's period and every model's stride, so that all windows meet the network in one phase.
+UNIT = 24
+LONGEST_SIDE = TILE_SIDE - UNIT
+"""Of a part, so that it is still a tile once it is rounded out to whole strides."""
+
+
+def task_for(
+    photo: Photo, edit: Edit, cache: Cache | None, device: str = "", *, isolated: bool = True
+) -> "Inference | Merge | None":
+    """It raises rather than let one frame pass for a merge."""
+    single = inference_for(photo, edit, device)
+    if not edit.frames:
+        return single
+    if photo.why_not_learned:
+        raise ForeignFrameError(f"{photo.path.name} cannot be merged, since the network cannot work on its pixels")
+    if single is None:
+        raise PhotositeError("a merge needs Learned Demosaic, which is switched off")
+    if len(edit.frames) >= MOST_FRAMES:
+        raise PhotositeError(f"a merge takes 2 to {MOST_FRAMES} frames, not {len(edit.frames) + 1}")
+    return Merge(photo, edit, single, cache, device, isolated=isolated)
+
+
+class Merge:
+    """Takes the place of an Inference. No frame is decoded until a tile is computed."""
+
+    def __init__(
+        self, photo: Photo, edit: Edit, single: Inference, cache: Cache | None, device: str, *, isolated: bool
+    ) -> None:
+        self.photo, self.single, self.isolated = photo, single, isolated
+        self.engine, self.mosaic = single.engine, single.mosaic
+        self.frames, self.on_sky, self.noise_factor = edit.frames, edit.align_on_sky, edit.noise_level / 100
+        self.single_entry = cache.entry(single.identity) if cache else None
+        self.on_bayer = replace(single, engine=engine_for(choose_model(edit.model, BAYER), device))
+        # A fingerprint samples a file, so the time of its last change counts too.
+        frames = [(frame.fingerprint, find_frame(photo.path, frame).stat().st_mtime_ns) for frame in edit.frames]
+        model = self.on_bayer.engine.model.digest
+        self.identity = f"{single.identity} merge {MERGE_VERSION} {model} {self.on_sky} {frames}"
+        self._lock = threading.Lock()
+        self._merging: Merging | None = None
+
+    @property
+    def frames_read(self) -> int:
+        """Of the other frames."""
+        return self._merging.frames_read if self._merging else 0
+
+    def tiles_in(self, area: Rect) -> list[Rect]:
+        def even_share(length: int) -> int:
+            return -(-length // (-(-length // LONGEST_SIDE) * UNIT)) * UNIT
+
+        frame = self.mosaic.frame
+        return [tile for tile in frame.tiles(even_share(frame.width), even_share(frame.height)) if tile & area]
+
+    def compute(self, tile: Rect, stop: runtime.RunOptions | None = None) -> np.ndarray:
+        """As float16: linear camera RGB; the level at which the pixel saturates, if it is bright; the frames used."""
+        with self._lock:
+            if self._merging is None:
+                from photosite.merge.merging import Merging
+
+                self._merging = Merging(self, stop)
+            merging = self._merging
+        return merging.compute(tile & self.mosaic.frame)
+
+    def close(self) -> None:
+        if self._merging:
+            self._merging.close()
+        self._merging = None
