@@ -15,6 +15,7 @@ from photosite.merge.task import task_for
 from photosite.photo.photo import Photo
 from photosite.photo.warp import View
 from photosite.rect import Rect
+from photosite.render import half_size
 from photosite.render.gpu import Gpu
 from photosite.render.renderer import Renderer, sensor_area
 from photosite.render.sources import Sources
@@ -77,7 +78,7 @@ class PartRenderer:
         ]
         waiting = {(index, part): sensor_area(edit, part, views[index][1]) for index, part in parts}
         with contextlib.closing(self._arrivals(sources, edit, Rect.around(waiting.values()), untouched)) as arrivals:
-            for tiles in arrivals:
+            for tiles, to_keep in arrivals:
                 learned = sources.learned
                 for (index, part), area in list(waiting.items()):
                     if learned and area and not (any(area & tile for tile in tiles) and learned.covers(area)):
@@ -85,19 +86,26 @@ class PartRenderer:
                     self._check_cancelled()
                     del waiting[index, part]
                     yield index, (part.region, partial(renderers[index].render, edit, part, views[index][1]))
-                    sources.keep_only(waiting.values())
+                    sources.keep_only([*waiting.values(), *to_keep])
                     on_progress(1 - len(waiting) / len(parts))
         assert not waiting
 
     def _arrivals(
         self, sources: Sources, edit: Edit, needed: Rect, untouched: bool
-    ) -> Generator[list[Rect], None, None]:
-        """Runs the network, and yields the tiles that it adds to the sources; or all at once, if it is off."""
+    ) -> Generator[tuple[list[Rect], list[Rect]], None, None]:
+        """Runs the network, and yields the tiles that it adds to the sources; or all at once, if it is off.
+
+        With them come the areas that must stay in memory for the cache's half size, from which a fitted view opens.
+        """
         task = task_for(sources.photo, edit, self.cache, self.device, isolated=self.isolated)
         if task is None:
-            yield [needed]
+            yield [needed], []
             return
         pyramid, result = sources.start_learned(), LearnedResult(task, self.cache, batch=True)
+        frame, keeper = pyramid.frame, None
+        whole = task.tiles_in(needed) == task.tiles_in(frame)
+        if whole and not untouched and result.entry and not half_size.is_kept(result.entry, frame):
+            keeper = half_size.Keeper(pyramid, result.entry, task.tiles_in(frame))
 
         def take(rect: Rect, pixels: np.ndarray) -> None:
             if untouched and edit.frames:  # Alpha holds a merge's white, for highlights that are not rebuilt here.
@@ -108,7 +116,10 @@ class PartRenderer:
         try:
             while result.running:
                 self._check_cancelled()
-                yield result.deliver(take, patience_s=CANCEL_PATIENCE_S, most=1)
+                tiles = result.deliver(take, patience_s=CANCEL_PATIENCE_S, most=1)
+                if keeper:
+                    keeper.take(tiles)
+                yield tiles, keeper.needed if keeper else []
         finally:
             result.stop()
             self._incidents += task.engine.take_incidents()

@@ -4,15 +4,20 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from photosite.errors import PhotositeError
 from photosite.learned.result import LearnedResult
-from photosite.photo.network_input import inference_for
+from photosite.merge.task import Merge, task_for
 from photosite.preview.messages import Listener, Progress, Request
 from photosite.rect import Rect
 from photosite.render import half_size
 from photosite.render.sources import Sources
+from photosite.store.merged_frames import ForeignFrameError
 
 NICENESS = 10
+# The shares of a merge's time that pass before its first tile.
+SINGLE_PERCENT, READING_PERCENT = 10, 30
 
 
 class LearnedPreview:
@@ -22,27 +27,34 @@ class LearnedPreview:
         self.progress = Progress(sources.photo)
         self._sources, self._listener, self._wake = sources, listener, wake
         self._result: LearnedResult | None = None
+        self._next: LearnedResult | None = None
+        """A merge that waits for its first frame's result."""
+        self._request: Request | None = None
+        self._view = sources.photo.mosaic.frame
+        self._problem = self._refusal = ""
         self._model: object = None
         self._in_half_size = ""
         """The identity of the last result to be recalled or kept at half size."""
 
+    @property
+    def frames_used(self) -> np.ndarray | None:
+        return self._result.frames_used if self._result else None
+
     def start(self, request: Request, view: Rect) -> None:
         """Does nothing if the edit asks for no result, or for the one that is there."""
+        self._request, self._view, self._next, self._problem, self._refusal = request, view, None, "", ""
         try:
             result = self._asked_for(request)
         except (PhotositeError, OSError) as error:
             self._fall_back(error)
             return
-        if result is None or (self._result and self._result.inference.identity == result.inference.identity):
-            self.progress = replace(self.progress, problem="")
+        if result is None:
+            self.progress = replace(self.progress, problem="", refusal="")
             return
-        self.stop()
-        # A change of noise level paints over the old result, rather than flash back to the classical one.
-        if self._model is not result.inference.engine.model or not self._sources.learned:
-            self._sources.start_learned()
-        self._result, self._model = result, result.inference.engine.model
-        result.start(view=view, niceness=NICENESS, on_news=self._wake)
-        self._report(result)
+        # A merge takes many seconds to its first tile, so the first frame's result shows meanwhile. It needs that too.
+        if isinstance(task := result.inference, Merge) and not (self._shows_learned or result.is_cached(view)):
+            self._next, result = result, LearnedResult(task.single, request.network.cache)
+        self._run(result)
 
     def take_tiles(self) -> None:
         result, pyramid = self._result, self._sources.learned
@@ -50,7 +62,7 @@ class LearnedPreview:
             return
         try:
             result.deliver(pyramid.put)
-        except PhotositeError as error:
+        except (PhotositeError, OSError, MemoryError) as error:
             self._fall_back(error)
             return
         self._report(result)
@@ -59,6 +71,9 @@ class LearnedPreview:
                 self._sources.recalled = None
             for incident in result.inference.engine.take_incidents():
                 self._listener.failed(incident)
+            if following := self._next:
+                self._next = None
+                self._run(following)
 
     def is_cached(self, request: Request, area: Rect) -> bool:
         result = self._if_possible(request)
@@ -90,6 +105,7 @@ class LearnedPreview:
             result.mark_used()
 
     def look_at(self, view: Rect) -> None:
+        self._view = view
         if self._result and self._result.job:
             self._result.job.view = view
 
@@ -100,11 +116,11 @@ class LearnedPreview:
     def stop(self) -> None:
         if self._result:
             self._result.stop()
-        self._result, self.progress = None, Progress(self._sources.photo)
+        self._result, self._next, self.progress = None, None, Progress(self._sources.photo)
 
     def _asked_for(self, request: Request) -> LearnedResult | None:
-        inference = inference_for(self._sources.photo, request.edit, request.network.device)
-        return LearnedResult(inference, request.network.cache) if inference else None
+        task = task_for(self._sources.photo, request.edit, request.network.cache, request.network.device)
+        return LearnedResult(task, request.network.cache) if task else None
 
     def _if_possible(self, request: Request) -> LearnedResult | None:
         try:
@@ -112,14 +128,53 @@ class LearnedPreview:
         except (PhotositeError, OSError):  # `start` will report it.
             return None
 
+    @property
+    def _shows_learned(self) -> bool:
+        pyramid = self._sources.learned
+        return bool(pyramid and pyramid.covers(pyramid.frame))
+
+    def _run(self, result: LearnedResult) -> None:
+        if not (self._result and self._result.inference.identity == result.inference.identity):
+            if self._result:
+                self._result.stop()
+            # A change of noise level paints over the old result, rather than flash back to the classical one.
+            if self._model is not result.inference.engine.model or not self._sources.learned:
+                self._sources.start_learned()
+            self._result, self._model = result, result.inference.engine.model
+            result.start(view=self._view, niceness=NICENESS, on_news=self._wake)
+        self._report(self._result)
+
     def _report(self, result: LearnedResult) -> None:
         assert result.job
-        job, device = result.job, result.inference.engine.device
+        job, task, activity = result.job, result.inference, ""
         done, computed = (job.total, job.computed) if result.complete else (min(job.done, job.total - 1), 0)
-        self.progress = Progress(self._sources.photo, done, job.total, computed, device)
+        total = job.total
+        if self._next:
+            done, total, activity = SINGLE_PERCENT * done // total, 100, "Denoising the first frame"
+        elif isinstance(task, Merge) and not result.complete:
+            count = len(task.frames)
+            read = count if done else task.frames_read
+            activity = f"Aligning frame {read + 2} of {count + 1}" if read < count else f"Merging {count + 1} frames"
+            merged = (100 - SINGLE_PERCENT - READING_PERCENT) * done // total
+            done, total = SINGLE_PERCENT + READING_PERCENT * read // count + merged, 100
+        notes = self._problem, self._refusal, activity
+        self.progress = Progress(self._sources.photo, done, total, computed, task.engine.device, *notes)
 
     def _fall_back(self, error: Exception) -> None:
-        logging.getLogger(__name__).error("%s", self._sources.photo.path, exc_info=error)
+        """From a merge to its first frame, and from that to the classical demosaic."""
+        photo, request = self._sources.photo, self._request
+        assert request
+        logging.getLogger(__name__).error("%s", photo.path, exc_info=error)
+        reason = str(error) or "there is not enough memory"
         self.stop()
+        if request.edit.frames and not self._problem:
+            self._problem = f"Showing the first frame alone: {reason}."
+            self._refusal = reason if isinstance(error, ForeignFrameError) else ""
+            self._sources.recalled, self._in_half_size = None, ""
+            if single := self._if_possible(replace(request, edit=request.edit.changed(frames=()))):
+                self._run(single)
+                return
+        else:
+            self._problem = f"Showing the classical demosaic: {reason}."
         self._sources.learned = self._sources.recalled = None
-        self.progress = Progress(self._sources.photo, problem=f"Showing the classical demosaic: {error}.")
+        self.progress = Progress(photo, problem=self._problem, refusal=self._refusal)

@@ -13,6 +13,9 @@ from photosite.store.cache import Cache
 if TYPE_CHECKING:
     from photosite.photo.photo import Photo
 
+# From the first frame alone to all of them. They also differ in lightness, for those who cannot tell the hues apart.
+FRAMES_USED_COLOURS = ((200, 20, 40), (255, 220, 90), (40, 130, 220))
+
 
 @dataclass(frozen=True)
 class NetworkSettings:
@@ -65,14 +68,14 @@ class Progress:
     computed: int = 0
     device: str = ""
     problem: str = ""
-    refused: bool = False
-    """Whether the problem is that a frame does not belong in the merge."""
+    refusal: str = ""
+    """Why a frame does not belong in the merge, if that is the problem."""
     activity: str = ""
     """What a merge is doing."""
 
     @property
     def running(self) -> bool:
-        return self.done < self.total and not self.problem
+        return self.done < self.total
 
 
 class Listener(Protocol):

@@ -10,6 +10,7 @@ from photosite.edit.adjustments import CROP, LENS
 from photosite.edit.edit import Edit
 from photosite.photo.photo import Photo
 from photosite.photo.warp import View
+from photosite.preview.frames_used import colour_by_frames_used
 from photosite.preview.learned_preview import LearnedPreview
 from photosite.preview.messages import Frame, Listener, Request
 from photosite.rect import Rect
@@ -17,6 +18,7 @@ from photosite.render.gpu import Gpu
 from photosite.render.renderer import Renderer, sensor_area
 from photosite.render.sources import Sources
 from photosite.render.stages.stage import Output
+from photosite.store.merged_frames import file_versions
 
 MINIATURE_SIDE = 480
 MINIATURE_REDRAW_S = 0.3
@@ -28,6 +30,7 @@ CACHE_PATIENCE_S = 0.3
 MOST_AWAITED = 27e6  # pixels
 SLOW_FRAME_S = 1 / 30
 REST_S = 0.15
+FRAMES_CHECK_S = 2
 
 
 class PhotoPreview:
@@ -39,6 +42,8 @@ class PhotoPreview:
         self._before, self._after, self._draft, self._miniature = (Renderer(sources) for _ in range(4))
         self._network = LearnedPreview(sources, listener, wake)
         self._network_settings: object = None
+        self._frames: object = ()
+        self._frame_files: list[object] = []
         self._due: dict[str, float] = {}
         self._drawn: Request | None = None
         self._drawn_at, self._frame_s, self._drawn_learned = 0.0, 0.0, False
@@ -108,7 +113,11 @@ class PhotoPreview:
         return due
 
     def _plan_network(self, edit: Edit) -> None:
-        settings = (edit.learned, edit.model, edit.noise_level)
+        if self._is_due("files") or edit.frames != self._frames:
+            self._frames, self._frame_files = edit.frames, file_versions(self.photo.path, edit.frames)
+        if edit.frames:  # Reading the frames yields no tiles to wake the thread, and nothing tells it when one goes.
+            self._schedule("files", TILE_REDRAW_S if self._network.progress.running else FRAMES_CHECK_S)
+        settings = (edit.learned, edit.model, edit.noise_level, edit.frames, edit.align_on_sky, self._frame_files)
         if settings != self._network_settings:
             if self._network.progress.running:
                 self._network.stop()
@@ -129,6 +138,8 @@ class PhotoPreview:
         untouched = Edit(learned=False, **edit.of_groups({CROP, LENS})).changed(vignetting=0)
         before = _pixels(self._before, untouched, view, output) if request.before else None
         after = _pixels(self._draft if drafting else self._after, edit, view, output) if request.after else None
+        if request.show_frames_used and after is not None and (used := self._network.frames_used) is not None:
+            colour_by_frames_used(after, view, used, len(edit.frames) + 1)
         self._drawn_at, self._drawn_learned = time.monotonic(), self._is_learned(request)
         if drafting:
             self._schedule("frame", REST_S)

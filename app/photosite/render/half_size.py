@@ -1,5 +1,7 @@
 """The network's result at half size in the cache. A fitted view needs no more, and it is a quarter as much to load."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from photosite import cores
@@ -33,7 +35,7 @@ def recall(sources: Sources, entry: Entry) -> Pyramid | None:
 def keep(pyramid: Pyramid, entry: Entry) -> None:
     """Stores what the entry lacks of a complete pyramid."""
     half = pyramid.frame.halved(1)
-    if all(entry.halved.has(band) for band in half.tiles(half.width, BAND_ROWS)):
+    if is_kept(entry, pyramid.frame):
         return
     whole = {half: pyramid.source(1, pyramid.frame).texture}
 
@@ -44,6 +46,31 @@ def keep(pyramid: Pyramid, entry: Entry) -> None:
         entry.halved.write(band, pixels)
 
     cores.over_bands(half.height, store, BAND_ROWS)
+
+
+def is_kept(entry: Entry, frame: Rect) -> bool:
+    half = frame.halved(1)
+    return all(entry.halved.has(band) for band in half.tiles(half.width, BAND_ROWS))
+
+
+class Keeper:
+    """Keeps the half size of a pyramid whose tiles are freed along the way."""
+
+    def __init__(self, pyramid: Pyramid, entry: Entry, tiles: Iterable[Rect]) -> None:
+        self._pyramid, self._entry = pyramid, entry
+        self._awaited = {tile & pyramid.frame for tile in tiles}
+
+    @property
+    def needed(self) -> list[Rect]:
+        """What must not be freed yet. A pixel at half size can lie across two tiles."""
+        return [tile.grown(1) for tile in self._awaited]
+
+    def take(self, arrived: list[Rect]) -> None:
+        if arrived:
+            self._pyramid.source(1, self._pyramid.frame)
+            self._awaited.difference_update(arrived)
+            if not self._awaited:
+                keep(self._pyramid, self._entry)
 
 
 def _band(half: Rect, rows: slice) -> Rect:

@@ -53,6 +53,17 @@ def find_frame(first: Path, frame: MergedFrame) -> Path:
     raise UnreachableError(f"the frame {frame.file} {fault}")
 
 
+def file_versions(first: Path, frames: Sequence[MergedFrame]) -> list[object]:
+    """It changes when a frame goes, comes back or is written to."""
+
+    def version(path: Path) -> object:
+        with contextlib.suppress(OSError):
+            return path.stat().st_size, path.stat().st_mtime_ns
+        return None
+
+    return [version(named_path(first, frame)) for frame in frames]
+
+
 def _path_from(folder: Path, raw: Path) -> str:
     try:
         return Path(os.path.relpath(raw, folder)).as_posix()
