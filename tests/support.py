@@ -3,6 +3,7 @@
 import struct
 from pathlib import Path
 
+import exiv2
 import numpy as np
 import pytest
 
@@ -74,6 +75,17 @@ def shoot(path, scene=None, iso=100, *, pattern=None, seed=0, described=None, **
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(sensor.dng(sensor.expose(landscape() if scene is None else scene, seed), described, **options))
     return path
+
+
+def tagged(raw, tags):
+    """Gives a DNG some EXIF and XMP, by exiv2's keys."""
+    image = exiv2.ImageFactory.open(raw.read_bytes())
+    image.readMetadata()
+    for key, value in tags.items():
+        (image.xmpData() if key.startswith("Xmp") else image.exifData())[key] = value
+    image.writeMetadata()
+    raw.write_bytes(bytes(image.data()))
+    return raw
 
 
 def open_photo(path, **options):

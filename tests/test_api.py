@@ -39,7 +39,7 @@ from photosite.ui.shell.window import Window
 
 application, window, raw = QApplication([]), Window(), pathlib.Path(sys.argv[1])
 window.view.settled.connect(lambda: window.export(ExportSettings(raw.parent)))
-window.exports.finished.connect(window.close)
+window.exports.offered.connect(lambda *_: window.close())
 window.open_paths([raw])
 window.show()
 application.exec()

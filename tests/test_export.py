@@ -3,7 +3,6 @@ import os
 import subprocess
 import sys
 
-import exiv2
 import imagecodecs
 import numpy as np
 import pytest
@@ -27,6 +26,7 @@ from support import (
     photosite,
     render,
     shoot,
+    tagged,
     update_sidecar,
     user_cache,
 )
@@ -35,15 +35,13 @@ from support import (
 @pytest.fixture
 def raw(tmp_path):
     path = shoot(tmp_path / "Füße 写真" / "été {stem} %s.dng", iso=3200, described={"orientation": 6})
-    image = exiv2.ImageFactory.open(data := path.read_bytes())
-    image.readMetadata()
-    tags = image.exifData()
-    tags["Exif.Image.Copyright"] = "Copyright <holder> & heirs"
-    tags["Exif.Photo.DateTimeOriginal"] = "2021:03:04 05:06:07"
-    tags["Exif.Photo.LensModel"] = "Simulated 50mm"
-    tags["Exif.GPSInfo.GPSLatitude"] = "48/1 51/1 30/1"
-    image.writeMetadata()
-    path.write_bytes(data := bytes(image.data()))
+    tags = {
+        "Exif.Image.Copyright": "Copyright <holder> & heirs",
+        "Exif.Photo.DateTimeOriginal": "2021:03:04 05:06:07",
+        "Exif.Photo.LensModel": "Simulated 50mm",
+        "Exif.GPSInfo.GPSLatitude": "48/1 51/1 30/1",
+    }
+    data = tagged(path, tags).read_bytes()
     yield path
     assert path.read_bytes() == data
 

@@ -6,9 +6,11 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from photosite.edit.edit import Copy
 from photosite.export import batch
+from photosite.export.names import Names, Subject
 from photosite.export.settings import ExportSettings
-from support import RELEASED, flat, photosite, shoot, update_sidecar
+from support import RELEASED, flat, photosite, shoot, tagged, update_sidecar
 
 
 @pytest.fixture
@@ -107,8 +109,36 @@ def test_raws_never_share_an_export_name(tmp_path):
     for raw in raws:
         raw.parent.mkdir(exist_ok=True)
         raw.touch()
-    settings = ExportSettings(Path("out"))
-    assert [target.stem for target in settings.targets(raws)] == ["IMG-CR2", "img-dng", "ONE-a", "ONE-b", "TWO"]
-    assert settings.targets(raws[:1]) == [Path("out/IMG-CR2.jpg")]
-    assert ExportSettings(Path("out"), name="{folder} {number}").targets(raws)[3].name == "b 004.jpg"
-    assert len(set(ExportSettings(Path("out"), name="same").targets(raws))) == 5
+
+    def names(raws, **settings):
+        wanted = Names(ExportSettings(Path("out"), **settings), len(raws)).wanted([Subject(raw) for raw in raws])
+        return [path.stem for path in wanted]
+
+    assert names(raws) == ["IMG-CR2", "img-dng", "ONE-a", "ONE-b", "TWO"]
+    assert names(raws[:1]) == ["IMG-CR2"]
+    assert names(raws, name="{folder} {number}")[3] == "b 004"
+    assert names(raws, name="{number}", start_number=998) == ["0998", "0999", "1000", "1001", "1002"]
+    assert len(set(names(raws, name="same"))) == 5
+    assert names(raws[2::2], name="{date}") == ["undated", "undated-2"]
+
+
+def test_the_date_and_the_first_number(tmp_path, export):
+    raw = tagged(card(tmp_path / "a.dng", 2), {"Exif.Photo.DateTimeOriginal": "2021:03:04 05:06:07"})
+    for _ in range(2):
+        found = export(raw, "--name", "{date}_{time}_{number}", "--start-number", 41)
+        assert found == (0, {"2021-03-04_050607_041.jpg": 2})
+    assert "2021-03-04_050607_001.jpg" in export(raw, "--name", "{date}_{time}_{number}")[1]
+
+
+def test_each_virtual_copy_has_a_file_of_its_own(tmp_path, export):
+    copies = Copy(id="a", number=1, exposure_ev=1), Copy(id="b", number=3)
+    update_sidecar(raw := card(tmp_path / "a.dng", 2), {"copies": copies})
+    assert export(raw, "--copy", 1) == (0, {"a-copy1.jpg": 3})
+    assert export(raw, "--copy", 2)[0] == 1
+    for _ in range(2):
+        assert export(raw) == (0, {"a.jpg": 2, "a-copy1.jpg": 3, "a-copy3.jpg": 2})
+    for _ in range(2):
+        found = export(raw, "--name", "x{number}")[1]
+        assert {name: level for name, level in found.items() if "x" in name} == {
+            "x001.jpg": 2, "x002.jpg": 3, "x003.jpg": 2,
+        }  # fmt: skip

@@ -1,19 +1,19 @@
 import argparse
 import contextlib
 import sys
+from collections import deque
 from collections.abc import Callable
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from photosite.commands.notices import print_notice
 from photosite.edit.adjustments import CONTROLS
-from photosite.edit.controls import Number, OneOf, Packed, Switch
+from photosite.edit.controls import Control, Number, OneOf, Packed, Switch, Text, Whole
 from photosite.edit.drawn_masks import DrawnMask
 from photosite.errors import PhotositeError
 from photosite.export.batch import Batch, Outcome
 from photosite.export.order import Order, completed
-from photosite.export.settings import NAME_FIELDS, SPACES, SUFFIXES, ExportSettings, check_template
+from photosite.export.settings import FILE, NAMES, SETTINGS, SHARPENING, WATERMARK, ExportSettings, FilePath
 from photosite.raw.files import expand
 from photosite.raw.isolation import Decoder
 from photosite.store.cache import Cache
@@ -27,21 +27,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     def option(*flags: str, **settings: Any) -> None:
         parser.add_argument(*flags, default=argparse.SUPPRESS, **settings)
 
-    def whole_number(low: int, high: int) -> Callable[[str], int]:
-        return _argument_type(lambda text: round(Number("", "", "", low, high).parse(text)), "expected ")
-
     parser.add_argument("paths", metavar="PATH", type=Path, nargs="+", help="raw files or folders")
     parser.add_argument("-o", "--output", dest="folder", metavar="DIR", type=Path, required=True)
-    option("--format", choices=SUFFIXES, help="default: jpeg")
-    option("--bits", type=int, choices=(8, 16), help="of a TIFF (default: 16)")
-    option("--space", choices=SPACES, help="default: srgb")
-    option("--quality", type=whole_number(1, 100), metavar="1..100", help="of a JPEG (default: 92)")
-    option("--long-edge", type=whole_number(1, 65535), metavar="PIXELS", help="reduce a JPEG or TIFF to this")
-    fields_text = " ".join(f"{{{field}}}" for field in NAME_FIELDS)
-    option("--name", type=_argument_type(check_template), help=f"text and any of {fields_text} (default: {{stem}})")
-    option("--no-gps", dest="location", action="store_false", help="leave out where the photo was taken")
+    several = "web, print, or one of your own; other options win over it. If it is repeated, each gets a folder in DIR"
+    parser.add_argument("--export-preset", metavar="NAME", action="append", default=[], help=several)
+    groups = {name: parser.add_argument_group(name.lower()) for name in (FILE, NAMES, SHARPENING, WATERMARK)}
+    for name, control in SETTINGS.items():
+        default = getattr(ExportSettings, name)
+        if name == "location":
+            _add_option(groups[FILE], "gps", control, dest=name)
+        else:
+            _add_option(groups[control.group], name, control, f" (default: {default})" if default else "")
     parser.add_argument("--no-cache", dest="cache", action="store_false", help="neither read nor write the cache")
     option("--overwrite", action="store_true", help="replace each photo's earlier export")
+    copies = _argument_type(Whole("", "", "", 0, 10**6).parse, "expected ")
+    parser.add_argument("--copy", type=copies, metavar="N", help="only this virtual copy, or with 0 only the original")
     merged = "the paths are frames of one picture, with the name, view and exposure of the first"
     parser.add_argument("--merge", action="store_true", help=merged)
     option("--align-on-sky", action=argparse.BooleanOptionalAction, help="in a merge, follow the stars as they drift")
@@ -56,17 +56,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="add to some adjustments in a part of the picture; it may be repeated",
     )
     for name, control in CONTROLS.items():
-        if isinstance(control, Packed):
-            continue
-        settings: dict[str, Any] = {"type": _argument_type(control.parse, "expected ")}
-        if isinstance(control, Switch):
-            settings = {"action": argparse.BooleanOptionalAction}
-        elif isinstance(control, Number):
-            settings["metavar"] = f"{control.low:g}..{control.high:g}"
-        elif isinstance(control, OneOf):
-            settings["metavar"] = "|".join(control.options)
-        flag = "--" + name.replace("_", "-")
-        group.add_argument(flag, default=argparse.SUPPRESS, help=control.tip.replace("%", "%%"), **settings)
+        if not isinstance(control, Packed):
+            _add_option(group, name, control)
+
+
+def _add_option(group: Any, name: str, control: Control, ending: str = "", **settings: Any) -> None:
+    if isinstance(control, Switch):
+        settings["action"] = argparse.BooleanOptionalAction
+    else:
+        settings["type"] = _argument_type(control.parse, "expected ")
+    if isinstance(control, Number):
+        settings["metavar"] = f"{control.low:g}..{control.high:g}"
+    elif isinstance(control, OneOf):
+        settings["metavar"] = "|".join(control.options)
+    elif isinstance(control, FilePath | Text):
+        settings["metavar"] = "TEXT" if isinstance(control, Text) else "FILE"
+    tip = (control.tip + ending).replace("%", "%%")
+    group.add_argument("--" + name.replace("_", "-"), default=argparse.SUPPRESS, help=tip, **settings)
 
 
 def _argument_type(parse: Callable[[str], Any], prefix: str = "") -> Callable[[str], Any]:
@@ -84,29 +90,50 @@ def run(options: argparse.Namespace) -> int:
     raws = expand(options.paths)
     if not raws:
         raise PhotositeError(f"there are no raw files in {', '.join(map(str, options.paths))}")
-    settings = ExportSettings(
-        **{field.name: given[field.name] for field in fields(ExportSettings) if field.name in given}
-    )
+    deliveries = _deliveries(options)
     overrides = completed({name: given[name] for name in (*CONTROLS, "align_on_sky") if name in given})
     if options.merge:
         raws, overrides["frames"] = raws[:1], frames_to_merge(raws[0], raws[1:])
     with contextlib.closing(Decoder()) as decoder:
         journal, preferences = Journal.if_present(print_notice), Preferences.load(print_notice)
         cache = Cache.of(preferences) if options.cache else None
+        photos = _photos(
+            [Document(raw, journal) for raw in raws], (options.copy or 0) if options.merge else options.copy
+        )
         batch = Batch(
-            raws,
-            settings,
-            lambda raw: Order.of(Document(raw, journal), overrides, options.mask),
-            cache,
-            preferences.device,
+            photos, deliveries, lambda each: Order.of(each, overrides, options.mask), cache, preferences.device
         )
         states = _run_with_progress(batch, decoder)
     failed, outdated = states.count("failed"), states.count("outdated")
-    if failed and len(raws) > 1:
-        print(f"{failed} of {len(raws)} photos failed", file=sys.stderr)
+    if failed and len(photos) > 1:
+        print(f"{failed} of {len(states)} {'photos' if len(deliveries) == 1 else 'files'} failed", file=sys.stderr)
     if outdated:
-        print(f"{outdated} of {len(raws)} exports are out of date; --overwrite replaces them", file=sys.stderr)
+        print(f"{outdated} of {len(states)} exports are out of date; --overwrite replaces them", file=sys.stderr)
     return 1 if failed or outdated else 0
+
+
+def _deliveries(options: argparse.Namespace) -> list[ExportSettings]:
+    given = {name: value for name, value in vars(options).items() if name in SETTINGS or name == "overwrite"}
+    if "watermark" in given:
+        given.setdefault("watermark_image", "")
+    settings = ExportSettings(options.folder, **given)
+    if not options.export_preset:
+        return [settings]
+    from photosite.export.presets import ExportPresets
+
+    presets = map(ExportPresets(print_notice).find, options.export_preset)
+    return settings.for_each({name: values | given for name, values in presets})
+
+
+def _photos(originals: list[Document], copy: int | None) -> list[Document]:
+    """With their copies. One that cannot be read is kept, so that its export fails and says why."""
+    photos = []
+    for original in originals:
+        original.reload()
+        photos += [each for each in original.versions() if copy in (None, each.number) or each.problem]
+    if not photos:
+        raise PhotositeError(f"none of these photos has a copy {copy}")
+    return photos
 
 
 def _run_with_progress(batch: Batch, decoder: Decoder) -> list[str]:
@@ -114,16 +141,20 @@ def _run_with_progress(batch: Batch, decoder: Decoder) -> list[str]:
     from tqdm import tqdm  # while the decoder starts
 
     states: list[str] = []
+    said: deque[str] = deque(maxlen=1)
+    files = len(batch.photos) * len(batch.deliveries)
     bar_format = "{percentage:3.0f}%|{bar}| {n:.1f} of {total} photos, {remaining} left"
-    with tqdm(total=len(batch.raws), bar_format=bar_format, leave=False, disable=None, smoothing=0) as bar:
+    with tqdm(total=len(batch.photos), bar_format=bar_format, leave=False, disable=None, smoothing=0) as bar:
 
         def report(outcome: Outcome) -> None:
             states.append(outcome.state)
             for message in outcome.messages:
-                bar.write(message, sys.stderr)
+                if message not in said:  # A photo fails in the same way for every preset.
+                    bar.write(message, sys.stderr)
+                said.append(message)
             if outcome.state in ("written", "skipped"):
                 note = " is there already" if outcome.state == "skipped" else ""
-                bar.write(f"[{len(states)}/{len(batch.raws)}] {outcome.target}{note}")
+                bar.write(f"[{len(states)}/{files}] {outcome.target}{note}")
 
         batch.run(decoder, report, lambda done: bar.update(done - bar.n))
     return states

@@ -12,6 +12,8 @@ from photosite.edit.drawn_masks import DrawnMask
 from photosite.edit.edit import Edit, State
 from photosite.edit.paths import Values, to_plain, with_values
 from photosite.errors import UnreachableError
+from photosite.export.carried_notes import carried_notes
+from photosite.raw.metadata import ExportNotes
 from photosite.store.document import Document
 from photosite.store.fingerprint import fingerprint
 from photosite.store.journal import PhotoKey
@@ -39,18 +41,23 @@ def completed(overrides: Values) -> Values:
 class Order:
     key: PhotoKey
     state: State
+    copy: str
+    notes: Mapping[bool, ExportNotes]
+    """With the location, and without."""
     masks: Sequence[DrawnMask] = ()
     """In addition to the state's."""
 
     @staticmethod
     def of(document: Document, overrides: Mapping[str, Any], masks: Sequence[DrawnMask] = ()) -> "Order":
-        state = with_values(document.checked(), overrides)
+        sidecar = document.checked_sidecar()
+        state = with_values(document.known, overrides)
         for frame in state.frames:  # An export whose frame has gone must not pass for one that is there already.
             find_frame(document.raw, frame)
-        return Order(document.key, state, masks)
+        return Order(document.key, state, document.copy, carried_notes(sidecar, state), masks)
 
-    def digest(self, *more: object) -> str:
+    def digest(self, settings: object, location: bool) -> str:
         """Of all that it asks for. A setting at its default is left out, so that a new one changes no digest."""
+        more = [settings, *filter(None, [self.notes[location].xmp])]
         asked = to_plain(Edit, self.state.differences(Edit())), self.state.rating, list(map(vars, self.masks)), more
         return hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()[:16]
 

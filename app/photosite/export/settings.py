@@ -1,115 +1,106 @@
-"""What kind of files to write, and under which names."""
+"""What kind of files to write. Each setting is declared once, for its option, its presets and the dialog's memory."""
 
 import os
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import count
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from photosite.raw.files import raws_in
+from photosite.edit.controls import Control, Number, OneOf, Switch, Text, Whole, controls_of
+from photosite.edit.controls import declare as _
+from photosite.edit.paths import Values
 
 SUFFIXES = {"jpeg": ".jpg", "tiff": ".tif", "dng": ".dng", "camera-tiff": ".tif"}
+PICTURE_FORMATS = ("jpeg", "tiff")
 # The keys of colorimetry.OUTPUT_SPACES. Importing that, and NumPy with it, would hold up the decoder's start.
 SPACES = ("srgb", "display-p3", "adobe-rgb", "prophoto")
-NAME_FIELDS = ("stem", "number", "folder", "ext")
-# File systems allow 255, and a name may yet get a number and a suffix.
-LONGEST_STEM_BYTES = 245
+NAME_FIELDS = {
+    "stem": "The raw's name", "number": "A running number", "date": "The day of the shot",
+    "time": "The time of the shot", "folder": "The raw's folder", "ext": "The raw's suffix",
+}  # fmt: skip
+MEDIA, AMOUNTS = ("none", "screen", "glossy", "matte"), ("low", "standard", "high")
+PLACES = ("top-left", "top", "top-right", "left", "centre", "right", "bottom-left", "bottom", "bottom-right")
+NAMES, FILE, SHARPENING, WATERMARK = "Names", "File", "Output sharpening", "Watermark"
+NOT_IN_NAMES = '/\\<>:"|?*' if os.name == "nt" else "/\\"
+
+
+@dataclass(frozen=True)
+class Template(Control):
+    def parse(self, text: str) -> str:
+        for field in re.findall(r"\{(\w+)\}", text):
+            if field not in NAME_FIELDS:
+                raise ValueError(f"text and any of {', '.join(f'{{{each}}}' for each in NAME_FIELDS)}, not {{{field}}}")
+        if not text.strip() or any(letter in NOT_IN_NAMES or letter < " " for letter in text):
+            raise ValueError(f"a name that is not empty and has none of {' '.join(NOT_IN_NAMES)}")
+        return text
+
+
+@dataclass(frozen=True)
+class Depth(OneOf):
+    def parse(self, text: str) -> int:  # type: ignore[override]
+        return int(super().parse(text))
+
+
+@dataclass(frozen=True)
+class FilePath(Control):
+    def parse(self, text: str) -> str:
+        return text
 
 
 @dataclass(frozen=True)
 class ExportSettings:
     folder: Path
-    format: str = "jpeg"
-    bits: int = 16
-    space: str = "srgb"
-    quality: int = 92
-    long_edge: int | None = None
-    name: str = "{stem}"
-    location: bool = True
     overwrite: bool = False
+
+    name: str = _("{stem}", Template(NAMES, "Name", "Text and any of " + " ".join(f"{{{x}}}" for x in NAME_FIELDS)))
+    start_number: int = _(1, Whole(NAMES, "Start at", "The first {number}", 0, 999_999))
+
+    format: str = _("jpeg", OneOf(FILE, "Format", "The kind of file", tuple(SUFFIXES)))
+    bits: int = _(16, Depth(FILE, "Depth", "Of a TIFF", ("8", "16")))
+    space: str = _("srgb", OneOf(FILE, "Colour space", "Of a JPEG or TIFF", SPACES))
+    quality: int = _(92, Whole(FILE, "Quality", "Of a JPEG", 1, 100))
+    long_edge: int | None = _(None, Whole(FILE, "Long edge", "Reduce a JPEG or TIFF to this many pixels", 1, 65535))
+    location: bool = _(True, Switch(FILE, "Keep the location", "GPS coordinates and the names of places"))
+
+    sharpen_for: str = _("none", OneOf(SHARPENING, "Sharpen for", "A screen, or glossy or matte paper", MEDIA))
+    sharpen_amount: str = _("standard", OneOf(SHARPENING, "Amount", "Of that sharpening", AMOUNTS))
+
+    watermark: str = _("", Text(WATERMARK, "Text", "Text to write on the picture"))
+    watermark_font: str = _("", FilePath(WATERMARK, "Font", "A font's file for that text"))
+    watermark_image: str = _("", FilePath(WATERMARK, "Image", "A picture, such as a PNG logo, in place of the text"))
+    watermark_place: str = _("bottom-right", OneOf(WATERMARK, "Place", "Of the watermark", PLACES))
+    watermark_size: float = _(4, Number(WATERMARK, "Size", "Its height, in % of the picture's short edge", 1, 100))
+    watermark_opacity: float = _(70, Number(WATERMARK, "Opacity", "Of the watermark, in %", 1, 100))
 
     @property
     def suffix(self) -> str:
         return SUFFIXES[self.format]
 
     @property
+    def sharpened(self) -> bool:
+        return self.format in PICTURE_FORMATS and self.sharpen_for != "none"
+
+    @property
+    def marked(self) -> bool:
+        return bool(self.watermark.strip() or self.watermark_image)
+
+    @property
     def of_the_picture(self) -> dict[str, object]:
-        """Those that make a difference to a file of this format."""
-        names = {"jpeg": ("space", "long_edge", "quality"), "tiff": ("space", "long_edge", "bits")}.get(self.format, ())
+        """Those that make a difference to a file of this format. A watermark's files count by content, elsewhere."""
+        names = {"jpeg": ["space", "long_edge", "quality"], "tiff": ["space", "long_edge", "bits"]}.get(self.format, [])
+        names += ["sharpen_for", "sharpen_amount"] * self.sharpened
         return {name: getattr(self, name) for name in ("format", "location", *names)}
 
-    def targets(self, raws: Sequence[Path]) -> list[Path]:
-        """A different file for each raw, and the same one however often, and in whatever company, it is asked for."""
-        names = [self._name(raw, _numeral(number, len(raws))) for number, raw in enumerate(raws, 1)]
-        twins: dict[Path, Counter[str]] = {folder: _stem_counts(folder) for folder in {raw.parent for raw in raws}}
-        if "{ext}" not in self.name and "{number}" not in self.name:
-            for index, raw in enumerate(raws):
-                if twins[raw.parent][raw.stem.casefold()] > 1:
-                    names[index] += f"-{raw.suffix[1:]}"
-        seen: Counter[str] = Counter(name.casefold() for name in names)
-        taken = set(seen)
-        for index, raw in enumerate(raws):
-            if seen[names[index].casefold()] > 1:
-                name = base = f"{names[index]}-{raw.absolute().parent.name}"
-                for repeat in range(2, len(raws) + 2):
-                    if name.casefold() not in taken:
-                        break
-                    name = f"{base}-{repeat}"
-                taken.add(name.casefold())
-                names[index] = name
-        return [self._path(name) for name in names]
+    def values(self, *, names: bool = True) -> Values:
+        """Those that can be stored. A preset has no names, which belong to one job."""
+        return {name: getattr(self, name) for name, control in SETTINGS.items() if names or control.group != NAMES}
 
-    def alternatives(self, raw: Path, wanted: Path, batch_size: int) -> Iterator[Path]:
-        """Names for a raw whose wanted one belongs to another photo."""
-        if "{number}" in self.name:
-            return (self._path(self._name(raw, _numeral(number, batch_size))) for number in count(1))
-        return (self._path(wanted.stem, f"-{number}") for number in count(2))
-
-    def pattern(self, raw: Path) -> str:
-        """The raw's name, whatever its place in a batch."""
-        return self._name(raw, "/")
-
-    def prefix(self, raw: Path) -> str:
-        """What all of its names begin with."""
-        return _shortened(self.pattern(raw).partition("/")[0])
-
-    def _path(self, name: str, ending: str = "") -> Path:
-        return self.folder / (_shortened(name) + ending + self.suffix)
-
-    def _name(self, raw: Path, number: str) -> str:
-        values = {
-            "stem": raw.stem,
-            "number": number,
-            "folder": raw.absolute().parent.name,
-            "ext": raw.suffix[1:],
-        }
-        # One pass, so that braces in a file's own name stay text.
-        return re.sub(r"\{(\w+)\}", lambda field: values[field[1]], check_template(self.name))
+    def for_each(self, presets: Mapping[str, Values]) -> "list[ExportSettings]":
+        """Several presets get a folder each."""
+        return [
+            replace(self, folder=self.folder / name if len(presets) > 1 else self.folder, **values)
+            for name, values in presets.items()
+        ]
 
 
-def check_template(template: str) -> str:
-    unknown = [field for field in re.findall(r"\{(\w+)\}", template) if field not in NAME_FIELDS]
-    if unknown:
-        raise ValueError(f"{{{unknown[0]}}} is not one of {', '.join(f'{{{field}}}' for field in NAME_FIELDS)}")
-    if not template.strip() or re.search(r"[/\\\0]", template):
-        raise ValueError("a name must not be empty or hold a slash")
-    return template
-
-
-def _numeral(number: int, batch_size: int) -> str:
-    return str(number).zfill(max(3, len(str(batch_size))))
-
-
-def _shortened(name: str) -> str:
-    while len(os.fsencode(name)) > LONGEST_STEM_BYTES:
-        name = name[:-1]
-    return name
-
-
-def _stem_counts(folder: Path) -> Counter[str]:
-    try:
-        return Counter(raw.stem.casefold() for raw in raws_in(folder))
-    except OSError:
-        return Counter()
+SETTINGS = controls_of(ExportSettings)

@@ -1,5 +1,7 @@
 """Reads EXIF from a raw, and writes it into an export."""
 
+import contextlib
+import re
 from dataclasses import asdict, fields
 from pathlib import Path
 
@@ -7,9 +9,10 @@ import exiv2
 import numpy as np
 
 from photosite import __version__
+from photosite.errors import PhotositeError
 from photosite.raw.exif_tags import ExifTags, numbers_of, text_of
 from photosite.raw.header import Shot
-from photosite.raw.metadata import ExportRecord, Metadata
+from photosite.raw.metadata import ExportNotes, ExportRecord, Metadata
 
 RECORD_PREFIX = "photositeExport"
 exiv2.XmpProperties.registerNs("urn:photosite:export:/", RECORD_PREFIX)
@@ -28,6 +31,11 @@ REQUIRED_TAGS = {
     "Exif.Image.YResolution": "300/1",
     "Exif.Image.ResolutionUnit": "2",
     "Exif.Photo.ExifVersion": "48 50 51 50",
+}
+REQUIRED_IN_JPEG = {
+    "Exif.Image.YCbCrPositioning": "1",
+    "Exif.Photo.ComponentsConfiguration": "1 2 3 0",
+    "Exif.Photo.FlashpixVersion": "48 49 48 48",
 }
 MILLIMETRES_PER_UNIT = {2: 25.4, 3: 10, 4: 1}
 SRGB, UNCALIBRATED = 1, 65535
@@ -71,29 +79,67 @@ def _kept_tags(tags: exiv2.ExifData) -> bytes:
 
 
 def with_exif(
-    encoded: bytes, metadata: Metadata, record: ExportRecord, *, srgb: bool, location: bool, rating: int
+    encoded: bytes, metadata: Metadata, record: ExportRecord, notes: ExportNotes, *, srgb: bool, location: bool
 ) -> bytes:
-    """A JPEG, TIFF or DNG with the raw's tags added."""
+    """A JPEG, TIFF or DNG with the raw's tags and the notes added."""
     image = exiv2.ImageFactory.open(encoded)
     image.readMetadata()
-    tags = image.exifData()
+    tags, is_jpeg = image.exifData(), image.imageType() == exiv2.ImageType.jpeg
     if metadata.exif:
         carrier = exiv2.ImageFactory.open(metadata.exif)
         carrier.readMetadata()
         for datum in carrier.exifData():
             if location or datum.groupName() != "GPSInfo":
                 tags[datum.key()] = datum.value()
-    for key, value in REQUIRED_TAGS.items():
-        if key not in tags:
+    # Many cameras name the lens only in their maker's notes, which are left behind.
+    lens = {"Exif.Photo.LensModel": metadata.lens} if re.search(r"\d.*[a-zA-Z]|[a-zA-Z].*\d", metadata.lens) else {}
+    for key, value in (REQUIRED_TAGS | (REQUIRED_IN_JPEG if is_jpeg else {}) | lens).items():
+        if key not in tags or not tags[key].toString().strip():
             tags[key] = value
+    if is_jpeg:
+        tags["Exif.Photo.PixelXDimension"], tags["Exif.Photo.PixelYDimension"] = image.pixelWidth(), image.pixelHeight()
     tags["Exif.Image.Software"] = f"Photosite {__version__}"
     tags["Exif.Photo.ColorSpace"] = SRGB if srgb else UNCALIBRATED
-    if rating:
-        image.xmpData()["Xmp.xmp.Rating"] = str(rating)
+    _add_notes(image, notes)
     for name, text in asdict(record).items():
         image.xmpData()[_record_key(name)] = text
-    image.writeMetadata()
+    try:
+        image.writeMetadata()
+    except exiv2.Exiv2Error as error:
+        if error.code == exiv2.ErrorCode.kerTooLargeJpegSegment:
+            raise PhotositeError("its caption and keywords are longer than the 64 kB that a JPEG can hold") from error
+        raise
     return bytes(image.data())
+
+
+def _add_notes(image: exiv2.Image, notes: ExportNotes) -> None:
+    tags = image.exifData()
+    for name, text in notes.exif_texts.items():
+        if text:
+            tags[f"Exif.Image.{name}"] = exiv2.AsciiValue(text)
+        elif f"Exif.Image.{name}" in tags:
+            del tags[f"Exif.Image.{name}"]
+    for packet in filter(None, (notes.xmp, notes.own_xmp)):
+        with contextlib.suppress(exiv2.Exiv2Error):
+            image.setXmpPacket(packet)
+            break
+    image.writeXmpFromPacket(False)
+    if notes.rating:
+        image.xmpData()["Xmp.xmp.Rating"] = str(notes.rating)
+    _copy_place(image.xmpData(), tags)
+
+
+def _copy_place(xmp: exiv2.XmpData, tags: exiv2.ExifData) -> None:
+    """A photo manager writes the place into XMP, and most viewers look in EXIF alone."""
+    found: dict[str, str] = {}
+    for name in ("GPSLatitude", "GPSLongitude"):
+        text = xmp[f"Xmp.exif.{name}"].toString() if f"Xmp.exif.{name}" in xmp else ""
+        if not (match := re.fullmatch(r"(\d{1,3}),(\d\d?(?:\.\d+)?)(?:,(\d\d?(?:\.\d+)?))?([NSEW])", text.strip())):
+            return
+        minutes, seconds = divmod(float(match[2]) * 60 + float(match[3] or 0), 60)
+        found |= {name: f"{match[1]}/1 {minutes:.0f}/1 {seconds * 1e4:.0f}/10000", f"{name}Ref": match[4]}
+    for name, value in ({"GPSVersionID": "2 3 0 0"} | found).items():
+        tags[f"Exif.GPSInfo.{name}"] = value
 
 
 def export_record(path: Path) -> ExportRecord | None:
@@ -114,7 +160,7 @@ def _tags_of(path: Path) -> ExifTags:
 
 
 def time_taken(path: Path) -> str:
-    return read_metadata(ExifTags(path.read_bytes())).taken
+    return read_metadata(_tags_of(path)).taken
 
 
 def _record_key(name: str) -> str:

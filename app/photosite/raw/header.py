@@ -19,7 +19,7 @@ TEXTS = {DESCRIPTION, MAKE, MODEL, DATE, ARTIST, COPYRIGHT, TAKEN, FRACTION, LEN
 NUMBERS = {RATING, EXIF, ISO, EXPOSURE_INDEX, PANASONIC_JPEG}
 RATIOS = (0x829A, 0x829D, 0x920A)
 """The exposure time, the f-number and the focal length."""
-SHORT, PANASONIC_MAGIC, HIGHEST_SHORT = 3, b"IIU\0", 65535
+SHORT, RATIONAL, PANASONIC_MAGIC, HIGHEST_SHORT = 3, 5, b"IIU\0", 65535
 CANON_BOX, XMP_BOX = map(bytes.fromhex, ("85c0b687820f11e08111f4ce462b6a48", "be7acfcb97a942e89c71999491e3afac"))
 JPEG_EXIF, JPEG_XMP, APP1, START_OF_SCAN = b"Exif\0\0", b"http://ns.adobe.com/xap/1.0/\0", 0xE1, 0xDA
 LARGEST_VALUE, MOST_PARTS = 32 * 2**20, 64
@@ -109,7 +109,7 @@ class _Reader:
         for tag, kind, size, field in struct.iter_unpack(order + "HHI4s", entries):
             if tag in NUMBERS:
                 self.numbers[tag] = struct.unpack_from(order + ("H" if kind == SHORT else "I"), field)[0]
-            elif tag in RATIOS:
+            elif tag in RATIOS and kind == RATIONAL:
                 above, below = struct.unpack(order + "II", self._at(base + struct.unpack(order + "I", field)[0], 8))
                 self.ratios[tag] = below and above / below
             elif tag in TEXTS and tag not in self.texts:

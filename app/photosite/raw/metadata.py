@@ -46,3 +46,13 @@ class ExportRecord:
     """A digest of the raw's name and the pattern that the export was named by."""
     settings: str = ""
     """A digest of the edit and the export's settings."""
+
+
+@dataclass(frozen=True)
+class ExportNotes:
+    rating: int
+    exif_texts: dict[str, str]
+    """The image tags that are to differ from the raw's. An empty one is left out."""
+    xmp: str
+    own_xmp: str
+    """Without what other programs wrote, in case that does not pass for XMP. Either may be empty."""

@@ -27,6 +27,8 @@ class Document:
     def __init__(self, raw: Path, journal: Journal | None) -> None:
         self.copy, self.original = "", self
         """The id of the copy that it is; empty for the original."""
+        self.named = raw
+        """The path as it was given, for messages."""
         self.record: PhotoRecord = PhotoRecord(raw.absolute(), journal)
         self._copies: dict[str, Document] = {}
 
@@ -161,6 +163,7 @@ class Document:
 class _CopyDocument(Document):
     def __init__(self, original: Document, copy: Copy) -> None:
         self.copy, self.original, self.record = copy.id, original, original.record
+        self.named = original.named
         self._last_seen = copy, State(**copy.part(Version))
 
     @property

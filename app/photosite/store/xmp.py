@@ -135,7 +135,8 @@ class Xmp:
             )
 
     def text(self) -> str:
-        return etree.tostring(self._root, encoding="unicode")
+        """Empty if it says nothing."""
+        return etree.tostring(self._root, encoding="unicode") if len(self._rdf) else ""
 
     def save(self, path: Path) -> None:
         # Replacing a file asks only for the folder's permission, and the superuser has every one.

@@ -1,90 +1,184 @@
 """The dialog for exporting."""
 
-from dataclasses import asdict, replace
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QFileDialog, QMenu, QPushButton, QSizePolicy, QWidget
 
-from photosite.colorimetry import OUTPUT_SPACES
-from photosite.export.settings import ExportSettings
+from photosite.edit.paths import Values
+from photosite.errors import PhotositeError
+from photosite.export.names import Names, Subject, stem_counts
+from photosite.export.presets import ExportPresets, parse_settings
+from photosite.export.settings import NAME_FIELDS, SETTINGS, ExportSettings
+from photosite.raw.header import read_header
+from photosite.store.document import Document
+from photosite.store.settings_file import Notify
+from photosite.ui.shell.export_fields import Fields, FileFields, WatermarkFields
+from photosite.ui.shell.export_preset_list import PresetList
 from photosite.ui.widgets.dialog import Dialog, typed_path
+from photosite.ui.widgets.layouts import column, row
 from photosite.ui.widgets.memory import Memory
-from photosite.ui.widgets.plain import ComboBox, Label, check_box
+from photosite.ui.widgets.plain import Label, check_box
 
-FORMATS = {"JPEG": "jpeg", "TIFF": "tiff", "Linear DNG": "dng", "Camera TIFF (linear, float)": "camera-tiff"}
+STYLE = """
+#group { font-weight: bold; border: 0 solid #484848; border-bottom-width: 1px; padding: 6px 0 4px 0; }
+#group { qproperty-indent: 0; }
+#problem { color: #e8b45a; }
+#preview { background: #1c1c1c; border-radius: 4px; }
+QListWidget { background: #202020; border: 1px solid #202020; border-radius: 4px; padding: 3px; }
+QListWidget:focus { border-color: #7db4ee; }
+QListWidget::item { padding-left: 4px; border-radius: 3px; }
+QListWidget::item:selected { background: #3c4a5c; color: white; }
+QListWidget::indicator { width: 13px; height: 13px; border: 1px solid #777777; border-radius: 3px; }
+QListWidget::indicator:checked { image: url(icons:tick.svg); }
+QSpinBox { background: #202020; border: 1px solid #4a4a4a; border-radius: 4px; padding: 2px 3px 1px; }
+QSpinBox:focus { border-color: #7db4ee; }
+QSpinBox:disabled, QLineEdit:disabled { background: transparent; border-color: #3c3c3c; }
+QPushButton::menu-indicator { width: 0; }
+"""
+WIDTH = 880
 
 
 class ExportDialog(Dialog):
-    def __init__(self, parent: QWidget, raws: list[Path], memory: Memory) -> None:
-        super().__init__(parent, f"Export {len(raws)} Photos" if len(raws) > 1 else "Export Photo", "Export")
-        self._raws, self._memory = raws, memory
+    def __init__(
+        self, parent: QWidget, photos: Sequence[Document], memory: Memory, notify: Notify, picture: QImage | None = None
+    ) -> None:
+        super().__init__(parent, f"Export {len(photos)} Photos" if len(photos) > 1 else "Export Photo", "Export")
+        first, self._count, self._memory, self._presets = photos[0], len(photos), memory, ExportPresets(notify)
+        self._first = Subject(first.raw, first.number, first.shot.time or read_header(first.raw).shot.time)
+        self._stem_counts, self._showing = cache(stem_counts), False
+        self.file, self.watermark = FileFields(), WatermarkFields(picture)
+        self.presets, self.format = PresetList(self._presets, self.settings), self.file.format
+        self.problem = Label(role="problem")
+        destination = self._destination_fields()
+        self._lay_out(destination)
+
         last = memory.recall("export", _stored_settings, _stored_settings({}))
-        self.folder = self.add_path("Folder", str(raws[0].parent / last.folder))
-        self.name, self.example = QLineEdit(last.name), Label(role="quiet")
-        self.name.setToolTip("Text, and any of {stem}, {number}, {folder} and {ext}")
-        self.format, self.bits = ComboBox("", FORMATS), ComboBox("", {"16 bits": 16, "8 bits": 8})
-        self.space = ComboBox("", {space.name: key for key, space in OUTPUT_SPACES.items()})
-        self.quality = QSpinBox(minimum=1, maximum=100, value=last.quality)
-        self.long_edge = QSpinBox(maximum=65535, singleStep=512, suffix=" pixels")
-        self.long_edge.setSpecialValueText("Full size")
-        self.long_edge.setValue(last.long_edge or 0)
-        self.location = check_box("Keep the GPS location", last.location)
-        self.overwrite = check_box("Replace earlier exports of these photos")
-        for box, value in ((self.format, last.format), (self.bits, last.bits), (self.space, last.space)):
-            box.choose(value)
-        self.add("Name", self.name)
-        self.form.addRow("", self.example)
-        self.add("Format", self.format)
-        self.add("Quality", self.quality)
-        self.add("Depth", self.bits)
-        self.add("Colour space", self.space)
-        self.add("Long edge", self.long_edge)
-        self.add("", self.location)
-        self.add("", self.overwrite)
-        for signal in (self.format.currentIndexChanged, self.name.textChanged, self.folder.textChanged):
-            signal.connect(self._follow_choices)
-        self._follow_choices()
+        self.folder.setText(str(first.raw.parent / last.folder))
+        self.name.setText(last.name)
+        self.start_number.setValue(last.start_number)
+        self._show(last.values())
+        for fields in (self.file, self.watermark):
+            fields.changed.connect(self._follow_edit)
+        destination.changed.connect(self._follow)
+        self.presets.ticks_changed.connect(self._follow)
+        self.presets.chosen.connect(self._show_preset)
+        self.presets.failed.connect(self.problem.setText)
+        self.presets.tick(memory.recall("export_presets", lambda names: list(map(str, names)), []))
+        self.folder.setFocus()
 
     def settings(self) -> ExportSettings:
+        """As the fields show them."""
         return ExportSettings(
-            self._raws[0].parent / typed_path(self.folder),
-            self.format.currentData(),
-            self.bits.currentData(),
-            self.space.currentData(),
-            self.quality.value(),
-            self.long_edge.value() or None,
-            self.name.text(),
-            self.location.isChecked(),
+            self._first.raw.parent / typed_path(self.folder),
             self.overwrite.isChecked(),
+            name=self.name.text(),
+            start_number=self.start_number.value(),
+            **self.file.values(),
+            **(self.watermark.values() if self.file.is_picture else {}),
         )
 
+    def deliveries(self) -> list[ExportSettings]:
+        return self.settings().for_each(dict(map(self._presets.find, self.presets.ticked()))) or [self.settings()]
+
     def accept(self) -> None:
-        settings, home = self.settings(), self._raws[0].parent
+        settings, home = self.settings(), self._first.raw.parent
         # A folder beside the raws is remembered as such, to follow the photographer to the next shoot.
         folder = settings.folder.relative_to(home) if settings.folder.is_relative_to(home) else settings.folder
-        self._memory.keep("export", asdict(settings) | {"folder": str(folder)})
+        self._memory.keep("export", settings.values() | self.watermark.values() | {"folder": str(folder)})
+        self._memory.keep("export_presets", self.presets.ticked())
         super().accept()
 
-    def _follow_choices(self) -> None:
-        kind = self.format.currentData()
-        self.form.setRowVisible(self.quality, kind == "jpeg")
-        self.form.setRowVisible(self.bits, kind == "tiff")
-        for field in (self.space, self.long_edge):
-            field.setEnabled(kind in ("jpeg", "tiff"))
+    def _destination_fields(self) -> Fields:
+        fields = Fields()
+        self.folder, self.name, self.start_number = fields.line(), fields.line(), fields.number("start_number")
+        self.example = Label(wrap=False)
+        self.example.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.overwrite = check_box("Replace earlier exports of these photos")
+        insert, menu = QPushButton("Insert…", autoDefault=False), QMenu(self)
+        for field, meaning in NAME_FIELDS.items():
+            menu.addAction(f"{meaning}\t{{{field}}}", partial(self._insert, f"{{{field}}}"))
+        insert.setMenu(menu)
+        insert.setAccessibleName("Insert into the name")
+        insert.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        choose = fields.chooser(self.folder, partial(QFileDialog.getExistingDirectory, self, "Folder"))
+        fields.heading("Folder and names")
+        fields.add("Folder", self.folder, choose)
+        fields.add("Name", self.name, insert, Label("  Start at", "quiet", wrap=False), self.start_number)
+        fields.add("Example", self.example)
+        fields.add("", self.overwrite)
+        return fields
+
+    def _lay_out(self, destination: Fields) -> None:
+        self.setStyleSheet(STYLE)
+        halves = row(self.file, self.watermark, spacing=24)
+        halves.setStretch(0, 4)
+        halves.setStretch(1, 5)
+        self.form.addRow(row(self.presets, column(destination, halves, None), spacing=24))
+        self.form.addRow(self.problem)
+        self.setMinimumWidth(WIDTH)
+
+    def _insert(self, field: str) -> None:
+        self.name.deselect()
+        self.name.insert(field)
+        self.name.setFocus()
+
+    def _show(self, values: Values) -> None:
+        self._showing = True
+        self.file.show_values(values)
+        self.watermark.show_values(values)
+        self._showing = False
+        self._follow()
+
+    def _show_preset(self, name: str) -> None:
         try:
-            self.example.setText(self.settings().targets(self._raws[:1])[0].name)
-            self.confirm.setEnabled(bool(self.folder.text().strip()))
+            self._show(self._presets.find(name)[1])
+        except PhotositeError as error:
+            self.problem.setText(str(error))
+
+    def _follow_edit(self) -> None:
+        if not self._showing:
+            self.presets.select("")
+            self._follow()
+
+    def _follow(self) -> None:
+        free = not self.presets.ticked()
+        self.file.setEnabled(free)
+        self.watermark.setEnabled(free and self.file.is_picture)
+        self.start_number.setEnabled("{number}" in self.name.text())
+        self.example.clear()
+        self.problem.setText(problem := self._show_example() or self._show_watermark())
+        self.confirm.setEnabled(not problem)
+
+    def _show_example(self) -> str:
+        """Returns what is wrong, if anything is."""
+        if not self.folder.text().strip():
+            return "Choose a folder."
+        try:
+            SETTINGS["name"].parse(self.name.text())
+            paths = [Names(each, self._count, self._stem_counts).wanted([self._first])[0] for each in self.deliveries()]
         except ValueError as error:
-            self.example.setText(str(error))
-            self.confirm.setEnabled(False)
+            return f"Name takes {error}."
+        except PhotositeError as error:
+            return str(error)
+        self.example.setText(",   ".join(str(path.relative_to(self.settings().folder)) for path in paths))
+        return ""
+
+    def _show_watermark(self) -> str:
+        settings = self.settings()
+        try:
+            self.watermark.preview(replace(settings, space="srgb"))
+        except PhotositeError as error:
+            return f"{str(error)[:1].upper()}{str(error)[1:]}."
+        wanted = self.watermark.isEnabled() and self.watermark.kind.currentData()
+        return "Give the watermark its text or image." if wanted and not settings.marked else ""
 
 
 def _stored_settings(stored: dict[str, Any]) -> ExportSettings:
-    plain = ExportSettings(Path(stored.get("folder", "Export")), long_edge=int(stored.get("long_edge") or 0) or None)
-    rest: dict[str, Any] = {
-        name: type(value)(stored.get(name, value))
-        for name, value in vars(plain).items()
-        if isinstance(value, str | int) and name != "long_edge"
-    }
-    return replace(plain, **rest)
+    values = parse_settings({name: value for name, value in stored.items() if name in SETTINGS})
+    return ExportSettings(Path(stored.get("folder", "Export")), **values)

@@ -1,16 +1,20 @@
 """Exports in the background, with their progress in the status bar."""
 
 import contextlib
+import os
+import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QImage
+from PySide6.QtCore import Qt, QUrl, Signal
+from PySide6.QtGui import QDesktopServices, QImage
 from PySide6.QtWidgets import QMessageBox, QProgressBar, QWidget
 
-from photosite.errors import PhotositeError, explain
+from photosite.errors import explain
 from photosite.export.batch import Batch, Outcome
 from photosite.export.order import Order
 from photosite.export.settings import ExportSettings
@@ -26,6 +30,8 @@ from photosite.ui.widgets.relay import Relay
 
 FAILURES_SHOWN, NOTICES_SHOWN = 8, 3
 NICENESS = 12
+# The edits of any further photos are read in the background, which takes a second for two thousand.
+MOST_READ_AT_ONCE = 50
 
 
 class ExportQueue(QWidget):
@@ -37,8 +43,10 @@ class ExportQueue(QWidget):
         super().__init__()
         self.batches: list[Batch] = []
         self.outcomes: list[Outcome] = []
-        self._started_at, self._done_before = 0.0, 0
+        self._started_at = 0.0
+        self._ended: list[Batch] = []
         self._thread, self._relay = ThreadPoolExecutor(1, "export"), Relay(self)
+        self._reader = ThreadPoolExecutor(1, "orders")
         self._label, self._bar = Label(wrap=False), QProgressBar(maximum=1000, textVisible=False)
         self._bar.setFixedSize(110, 6)
         self._bar.setAccessibleName("Export progress")
@@ -54,9 +62,9 @@ class ExportQueue(QWidget):
         picture: QImage | None = None,
     ) -> bool:
         """`picture` is a small one of the first photo. Returns whether an export has begun."""
-        dialog = ExportDialog(self.window(), [document.raw for document in documents], memory)
+        dialog = ExportDialog(self.window(), documents, memory, self.finished.emit, picture)
         if agreed := dialog.ask():
-            self.export(documents, [dialog.settings()], cache, preferences)
+            self.export(documents, dialog.deliveries(), cache, preferences)
         return agreed
 
     def export(
@@ -67,24 +75,29 @@ class ExportQueue(QWidget):
         preferences: Preferences,
     ) -> None:
         """With the edits as they are now."""
-        orders: dict[Path, Order | PhotositeError] = {}
-        for document in documents:
-            try:
-                orders[document.raw] = Order.of(document, {})
-            except PhotositeError as error:
-                orders[document.raw] = error
+        orders: dict[Document, Order | Exception] = {}
+        cancelled = threading.Event()
 
-        def order_for(raw: Path) -> Order:
-            if isinstance(order := orders[raw], PhotositeError):
+        def read(some: Sequence[Document]) -> None:
+            for document in takewhile(lambda _: not cancelled.is_set(), some):
+                try:
+                    orders[document] = Order.of(document, {})
+                except Exception as error:
+                    orders[document] = error
+
+        def order_for(document: Document) -> Order:
+            rest.result()
+            if isinstance(order := orders.get(document) or Order.of(document, {}), Exception):
                 raise order
             return order
 
-        for settings in deliveries:
-            self.add(Batch(list(orders), settings, order_for, cache, preferences.device, NICENESS))
+        read(documents[:MOST_READ_AT_ONCE])
+        rest = self._reader.submit(read, documents[MOST_READ_AT_ONCE:])
+        self.add(Batch(list(documents), deliveries, order_for, cache, preferences.device, NICENESS, cancelled))
 
     def add(self, batch: Batch) -> None:
         if not self.batches:
-            self.outcomes, self._started_at, self._done_before = [], time.monotonic(), 0
+            self.outcomes, self._started_at, self._ended = [], time.monotonic(), []
         self.batches.append(batch)
         self._thread.submit(self._run, batch)
         self._show_progress(0)
@@ -97,6 +110,7 @@ class ExportQueue(QWidget):
     def shut_down(self) -> None:
         self.cancel()
         self._thread.shutdown()
+        self._reader.shutdown()
 
     def _run(self, batch: Batch) -> None:
         report = self._relay.to(lambda outcome: self.outcomes.append(outcome))
@@ -104,14 +118,16 @@ class ExportQueue(QWidget):
             with contextlib.closing(Decoder()) as decoder:
                 batch.run(decoder, report, self._relay.to(self._show_progress))
         except Exception as error:
-            folder = batch.settings.folder
+            folder = _folder_of(batch)
             report(Outcome(folder, folder, "failed", (explain(folder, error),)))
         self._relay.to(self._end_batch)()
 
     def _show_progress(self, in_batch: float) -> None:
-        done, total = self._done_before + in_batch, self._done_before + sum(len(batch.raws) for batch in self.batches)
+        done = sum(len(batch.photos) for batch in self._ended) + in_batch
+        total = sum(len(batch.photos) for batch in self._ended + self.batches)
         text = f"Exporting {min(total, int(done) + 1)} of {total}"
-        worked = done - sum(outcome.state in ("skipped", "outdated") for outcome in self.outcomes)
+        passed_over = sum(outcome.state in ("skipped", "outdated") for outcome in self.outcomes)
+        worked = done - passed_over / len(self.batches[0].deliveries)
         if worked > 0.3:
             left = (time.monotonic() - self._started_at) / worked * (total - done)
             text += f", {left / 60:.0f} min left" if left > 90 else f", {left:.0f} s left"
@@ -120,12 +136,13 @@ class ExportQueue(QWidget):
 
     def _end_batch(self) -> None:
         batch = self.batches.pop(0)
-        self._done_before += len(batch.raws)
+        self._ended.append(batch)
         if self.batches:
             return
         self.hide()
         states = [outcome.state for outcome in self.outcomes]
-        summary = f"Exported {states.count('written')} of {self._done_before} to {batch.settings.folder}."
+        files, folder = sum(len(each.photos) * len(each.deliveries) for each in self._ended), _folder_of(batch)
+        summary = f"Exported {states.count('written')} of {files} to {folder}."
         if skipped := states.count("skipped"):
             summary += f" {skipped} already there, and left untouched."
         if outdated := states.count("outdated"):
@@ -136,11 +153,21 @@ class ExportQueue(QWidget):
             *notices[:NOTICES_SHOWN],
             *[f"And {len(notices) - NOTICES_SHOWN} more notices."] * (len(notices) > NOTICES_SHOWN),
         ]
-        self.finished.emit("Cancelled. " * batch.cancelled.is_set() + "\n".join(lines))
-        if failures := [text for outcome in self.outcomes if outcome.state == "failed" for text in outcome.messages]:
+        text = "Cancelled. " * batch.cancelled.is_set() + "\n".join(lines)
+        if set(states) - {"failed"}:
+            self.offered.emit(text, "Show Folder", partial(QDesktopServices.openUrl, QUrl.fromLocalFile(folder)))
+        else:
+            self.finished.emit(text)
+        failed = (outcome for outcome in self.outcomes if outcome.state == "failed")
+        if failures := list(dict.fromkeys(message for outcome in failed for message in outcome.messages)):
             box = QMessageBox(QMessageBox.Icon.Warning, "Export", "", parent=self.window())
             box.setTextFormat(Qt.TextFormat.PlainText)
             box.setText("\n\n".join([f"{len(failures)} could not be exported:", *failures[:FAILURES_SHOWN]]))
             box.setDetailedText("\n".join(failures) if len(failures) > FAILURES_SHOWN else "")
             box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             box.open()
+
+
+def _folder_of(batch: Batch) -> Path:
+    """That of its files, or the one that holds its presets' folders."""
+    return Path(os.path.commonpath([settings.folder for settings in batch.deliveries]))
