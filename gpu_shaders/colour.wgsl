@@ -16,6 +16,12 @@ fn encode(linear: vec3f, encoding: vec4f) -> vec3f {
     return select(curved, encoding.z * linear, linear < vec3f(encoding.w));
 }
 
-fn decode_srgb(encoded: vec3f) -> vec3f {
-    return select(pow((encoded + 0.055) / 1.055, vec3f(2.4)), encoded / 12.92, encoded < vec3f(0.04045));
+fn decode(encoded: vec3f, encoding: vec4f) -> vec3f {
+    let curved = pow(max((encoded + encoding.y) / (1.0 + encoding.y), vec3f(1e-12)), vec3f(encoding.x));
+    return select(curved, encoded / max(encoding.z, 1e-6), encoded < vec3f(encoding.z * encoding.w));
+}
+
+fn ease(t: f32) -> f32 {
+    let clamped = saturate(t);
+    return clamped * clamped * (3.0 - 2.0 * clamped);
 }

@@ -1,11 +1,4 @@
-// The tables of a camera profile (DNG specification 1.7, chapter 6), and the look that was fitted to the camera's JPEG.
-#include colour
-
-// `at` runs from 0 at the first node to 1 at the last, along the table's last axis first.
-fn in_table(table: texture_3d<f32>, at: vec3f) -> vec3f {
-    let nodes = vec3f(textureDimensions(table));
-    return textureSampleLevel(table, bilinear, (at * (nodes - 1.0) + 0.5) / nodes, 0.0).rgb;
-}
+// The tables of a camera profile (DNG specification 1.7, chapter 6).
 
 // Noise lies below zero too, so it is the change that is added.
 fn by_hsv_table(rgb: vec3f, table: texture_3d<f32>, encoded: bool) -> vec3f {
@@ -16,10 +9,10 @@ fn by_hsv_table(rgb: vec3f, table: texture_3d<f32>, encoded: bool) -> vec3f {
     let hue = fract(select(select(sides.b, sides.g, positive.g == value), sides.r, positive.r == value) / 6.0);
     let saturation = chroma / max(value, 1e-9);
     let level = select(value, encode(vec3f(value), SRGB).x, encoded);
-    let change = in_table(table, vec3f(saturation, hue, min(level, 1.0)));
+    let change = in_volume(table, vec3f(saturation, hue, min(level, 1.0)));
 
     let pure = saturate(abs(fract(hue + change.x / 360.0 + vec3f(0.0, 2.0, 1.0) / 3.0) * 6.0 - 3.0) - 1.0);
-    let scaled = select(level * change.z, decode_srgb(vec3f(level * change.z)).x, encoded);
+    let scaled = select(level * change.z, decode(vec3f(level * change.z), SRGB).x, encoded);
     return rgb - positive + scaled * mix(vec3f(1.0), pure, min(saturation * change.y, 1.0));
 }
 
@@ -32,7 +25,7 @@ fn local_gain(rgb: vec3f, sensor: vec2f) -> f32 {
 }
 
 // From camera RGB to the working space, `stops` brighter than the profile has it.
-fn scene_light(camera_rgb: vec3f, stops: f32, position: vec2f) -> vec3f {
+fn scene_light(camera_rgb: vec3f, stops: f32, sensor: vec2f) -> vec3f {
     let working = u.working_from_camera * camera_rgb;
     if !(HUE_SAT_MAP || GAIN_TABLE || LOOK_TABLE) {
         return working * exp2(u.baseline_ev + stops);
@@ -43,17 +36,11 @@ fn scene_light(camera_rgb: vec3f, stops: f32, position: vec2f) -> vec3f {
     }
     rgb *= exp2(u.baseline_ev);
     if GAIN_TABLE {
-        rgb *= local_gain(rgb, sensor_at(position));
+        rgb *= local_gain(rgb, sensor);
     }
     rgb *= exp2(stops);
     if LOOK_TABLE {
         rgb = by_hsv_table(rgb, look_table, LOOK_TABLE_ENCODED);
     }
     return u.working_from_prophoto * rgb;
-}
-
-// Takes linear sRGB, and gives the output's linear RGB.
-fn as_the_camera(rgb: vec3f) -> vec3f {
-    let looked = decode_srgb(saturate(in_table(camera_look, encode(saturate(rgb), SRGB).bgr)));
-    return u.output_from_srgb * mix(vec3f(dot(LUMINANCE, looked)), looked, u.colourful);
 }

@@ -1,6 +1,7 @@
 """Colour science that is the same for every camera."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -9,11 +10,26 @@ Chromaticity = tuple[float, float]
 D50: Chromaticity = (0.3457, 0.3585)
 D65: Chromaticity = (0.3127, 0.3290)
 CONE_FROM_XYZ = np.array([[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]])  # Bradford
+# Oklab (Ottosson, 2020) is this matrix, a cube root, and the next.
+OKLAB_CONES_FROM_SRGB = np.array(
+    [[0.41222147, 0.53633254, 0.05144599], [0.21190350, 0.68069954, 0.10739696], [0.08830246, 0.28171884, 0.62997870]]
+)
+OKLAB_FROM_ROOTS = np.array(
+    [
+        [0.21045426, 0.79361779, -0.00407205],
+        [1.97799850, -2.42859221, 0.45059371],
+        [0.02590404, 0.78277177, -0.80867581],
+    ]
+)
 TINT_PER_DUV = 3000  # the scale that DNG readers use
 
 
 def xyz_from_xy(xy: Chromaticity) -> np.ndarray:
     return np.array([xy[0], xy[1], 1 - xy[0] - xy[1]]) / xy[1]
+
+
+def oklab(linear_srgb: np.ndarray) -> np.ndarray:
+    return np.cbrt(linear_srgb @ OKLAB_CONES_FROM_SRGB.T) @ OKLAB_FROM_ROOTS.T
 
 
 def adaptation(source: Chromaticity, target: Chromaticity) -> np.ndarray:
@@ -42,6 +58,15 @@ class RgbSpace:
     def encoded(self, linear: np.ndarray) -> np.ndarray:
         gamma, offset, slope, toe = self.curve
         return np.where(linear < toe, slope * linear, (1 + offset) * linear.clip(toe) ** (1 / gamma) - offset)
+
+    def from_space(self, other: "RgbSpace") -> np.ndarray:
+        """The matrix from the other's linear RGB to its own."""
+        return _conversion(other, self)
+
+
+@cache
+def _conversion(source: RgbSpace, target: RgbSpace) -> np.ndarray:
+    return np.linalg.solve(target.xyz_d50_from_rgb, source.xyz_d50_from_rgb)
 
 
 SRGB = RgbSpace("sRGB", ((0.64, 0.33), (0.30, 0.60), (0.15, 0.06)), D65)

@@ -69,7 +69,7 @@ class Adjustments:
     purple_fringe: float = _(
         0, Slider(LENS, "Purple fringe", "Removes purple rims at bright edges", 0, 100, local=True)
     )
-    green_fringe: float = _(0, Slider(LENS, "Green fringe", "Removes green rims at bright edges", 0, 100))
+    green_fringe: float = _(0, Slider(LENS, "Green fringe", "Removes green rims at bright edges", 0, 100, local=True))
 
     # None is as shot.
     temperature: float | None = _(
@@ -84,9 +84,9 @@ class Adjustments:
     whites: float = _(0, Slider(LIGHT, "Whites", "Moves the white point", local=True))
     blacks: float = _(0, Slider(LIGHT, "Blacks", "Moves the black point", local=True))
 
-    texture: float = _(0, Slider(PRESENCE, "Texture", "Softens or brings out fine detail, such as skin's"))
-    clarity: float = _(0, Slider(PRESENCE, "Clarity", "Local contrast, mostly in the midtones"))
-    dehaze: float = _(0, Slider(PRESENCE, "Dehaze", "Adds or removes haze"))
+    texture: float = _(0, Slider(PRESENCE, "Texture", "Softens or brings out fine detail, such as skin's", local=True))
+    clarity: float = _(0, Slider(PRESENCE, "Clarity", "Local contrast, mostly in the midtones", local=True))
+    dehaze: float = _(0, Slider(PRESENCE, "Dehaze", "Adds or removes haze", local=True))
 
     vibrance: float = _(0, Slider(COLOUR, "Vibrance", "Saturates dull colours most, and skin least", local=True))
     saturation: float = _(0, Slider(COLOUR, "Saturation", "Saturates all colours alike", local=True))
@@ -170,7 +170,7 @@ class Adjustments:
         0, Slider(DETAIL, "Colour noise", "Smooths blotches, without the network", 0, 100, local=True)
     )
 
-    film_grain: float = _(0, Slider(FILM_GRAIN, "Film grain", "Adds grain", 0, 100, caption="Amount"))
+    film_grain: float = _(0, Slider(FILM_GRAIN, "Film grain", "Adds grain", 0, 100, local=True, caption="Amount"))
     grain_size: float = _(25, Slider(FILM_GRAIN, "Grain size", "From fine to coarse", 0, 100, caption="Size"))
     grain_roughness: float = _(
         50, Slider(FILM_GRAIN, "Grain roughness", "From even to clumped", 0, 100, caption="Roughness")

@@ -1,6 +1,7 @@
 """A smooth mapping from Photosite's standard picture to the one that the camera made of the same raw."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -26,6 +27,7 @@ class Look:
         return pack((np.append(self.table, self.exposure_ev) * STEPS).round().astype("<i2").tobytes())
 
     @staticmethod
+    @lru_cache(4)
     def unpacked(text: str) -> "Look":
         try:
             numbers = np.frombuffer(unpack(text), "<i2") / STEPS

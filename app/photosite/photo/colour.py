@@ -1,7 +1,7 @@
 """The camera's colour and white balance, by chapter 6 of the DNG specification."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -26,7 +26,7 @@ UNKNOWN_CAMERA = Calibration(6504, np.linalg.inv(SRGB.xyz_from_rgb))
 
 
 def output_from_working(space: RgbSpace) -> np.ndarray:
-    return np.linalg.solve(space.xyz_d50_from_rgb, WORKING_SPACE.xyz_d50_from_rgb)
+    return space.from_space(WORKING_SPACE)
 
 
 class CameraProfile:
@@ -37,6 +37,9 @@ class CameraProfile:
         self.calibrations = colour.calibrations or (UNKNOWN_CAMERA,)
         neutral = colour.neutral if colour.neutral is not None else self._neutral_under(colour.white_xy or D65)
         self.as_shot_neutral = neutral / neutral.max()
+        # Every frame asks again.
+        self.working_from_camera = lru_cache(4)(self._working_from_camera)
+        self.hue_sat_map = lru_cache(4)(self._hue_sat_map)
 
     @property
     def balance(self) -> np.ndarray:
@@ -63,7 +66,7 @@ class CameraProfile:
             white = (xyz[0] / xyz.sum(), xyz[1] / xyz.sum())
         return setting_for(neutral, self.neutral_of, kelvin_from_xy(white))
 
-    def working_from_camera(self, kelvin: float | None, tint: float | None) -> np.ndarray:
+    def _working_from_camera(self, kelvin: float | None, tint: float | None) -> np.ndarray:
         setting = self._setting(kelvin, tint)
         neutral = self.as_shot_neutral if kelvin is None and tint is None else self.neutral_of(*setting)
         white = xy_from_kelvin(*nearest_lamp(*setting)[0])
@@ -79,7 +82,7 @@ class CameraProfile:
         # Grey is to come out exactly grey, whatever the matrices' rounding.
         return matrix / (matrix @ neutral)[:, None]
 
-    def hue_sat_map(self, kelvin: float | None, tint: float | None) -> HsvTable | None:
+    def _hue_sat_map(self, kelvin: float | None, tint: float | None) -> HsvTable | None:
         tables = [each.hue_sat_map for each in self.calibrations if each.hue_sat_map]
         if len(tables) < max(2, len(self.calibrations)):
             return next(iter(tables), None)

@@ -1,12 +1,15 @@
 """Runs passes, and keeps the last result of each, so that moving a slider repeats only the passes after it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 
 from photosite.rect import Rect
 from photosite.render.gpu import Gpu, Shader, Texture, Values
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,17 @@ class Passes:
     def __init__(self, gpu: Gpu) -> None:
         self._gpu = gpu
         self._results: dict[str, tuple[object, Image]] = {}
+        self._kept: dict[str, tuple[object, Any]] = {}
+
+    def kept(self, slot: str, key: object, make: Callable[[], T]) -> T:
+        """What is made again only when `key` changes."""
+        if slot not in self._kept or self._kept[slot][0] != key:
+            self._kept[slot] = key, make()
+        return self._kept[slot][1]
+
+    def table(self, slot: str, key: object, make: Callable[[], np.ndarray]) -> Texture:
+        """Like `Sources.table`, for what depends on the view."""
+        return self.kept(slot, key, lambda: self._gpu.texture_of(make()))
 
     def run(
         self, slot: str, shader: Shader, rect: Rect, inputs: Inputs, values: Values, texel: str = "rgba16float"

@@ -9,15 +9,21 @@ from photosite.photo.warp import View
 from photosite.rect import Rect
 from photosite.render.passes import Passes
 from photosite.render.sources import Sources
+from photosite.render.stages.defringe import Defringe
 from photosite.render.stages.develop import Develop
+from photosite.render.stages.finish import Finish
 from photosite.render.stages.grain import Grain
 from photosite.render.stages.heal import Heal
 from photosite.render.stages.masks import Masks
+from photosite.render.stages.presence import Presence
 from photosite.render.stages.resample import Resample
+from photosite.render.stages.sharpening import CaptureSharpening
 from photosite.render.stages.smooth import Smooth
 from photosite.render.stages.stage import Output, Stage, Work
 
-STAGES = (Resample(), Heal(), Masks(), Grain(), Smooth(), Develop())
+STAGES = (
+    Resample(), Heal(), Masks(), Grain(), Smooth(), Defringe(), CaptureSharpening(), Presence(), Develop(), Finish(),
+)  # fmt: skip
 TEXELS = {"uint8": "rgba8unorm", "uint16": "rgba16uint", "float32": "rgba32uint"}
 
 

@@ -1,55 +1,70 @@
-"""The last stage: light, colour and sharpening, and the output's encoding."""
+"""From camera RGB to encoded colours: the profile, sharpening, light and saturation."""
 
 import math
 
-from photosite.edit.adjustments import BALANCE, COLOUR, DETAIL, DIAGONAL, LENS, LIGHT
+from photosite.edit.adjustments import BANDS, CAMERA, DIAGONAL
 from photosite.edit.curves import curve_table
 from photosite.edit.edit import Edit
 from photosite.photo import tone
+from photosite.photo.camera_look import Look
+from photosite.photo.colour import WORKING_SPACE, output_from_working
 from photosite.photo.warp import View
 from photosite.rect import Rect
+from photosite.render.stages.colour_table import bands_texture, oklab_values
+from photosite.render.stages.finish import developed_space, needs_finish
 from photosite.render.stages.profile import profile_inputs
-from photosite.render.stages.stage import Stage, Work
+from photosite.render.stages.sharpening import sharpening_inputs, sharpening_margin
+from photosite.render.stages.stage import Optionals, Stage, Work
 
 
 class Develop(Stage):
     def margin(self, edit: Edit, view: View) -> int:
-        return 1
+        return sharpening_margin(edit, view)
 
     def run(self, work: Work, rect: Rect) -> None:
-        if work.output.space is None:
-            work.camera = work.run("copy", rect, {}, {}, texel=work.texel)
+        if work.output.space is None or work.output.reveal_dust:
+            work.camera = work.run("dust" if work.output.space else "copy", rect, {}, {}, texel=work.texel)
             return
-        edit, sources, photo = work.edit, work.sources, work.sources.photo
-        frame, (inputs, values) = work.view.warp.frame(work.view.scale), work.warp_inputs(rect)
-        local_tone, curved = edit.uses("highlights") or edit.uses("shadows"), edit.curve != DIAGONAL
-        tables, profile_values = profile_inputs(sources, edit, work.output.space)
-        inputs = {**inputs, **tables, "surroundings": sources.blank, "curve": sources.blank}
-        inputs["overlay"] = work.overlay or work.camera
-        if local_tone:
-            lens = photo.lens(edit)
-            inputs["surroundings"] = sources.table(
-                "surroundings", lens, lambda: tone.surroundings(photo.overview(lens))
-            )
-        if curved:
-            inputs["curve"] = sources.table("curve", edit.curve, lambda: curve_table(edit.curve)[None, :, None])
+        edit, photo, frame = work.edit, work.sources.photo, work.view.warp.frame(work.view.scale)
+        space, inputs = developed_space(edit, work.output.space), _tables(work)
         values = {
-            **values,
-            **profile_values,
-            "local_tone": local_tone,
+            **oklab_values(WORKING_SPACE),
+            "look_ev": Look.unpacked(edit.look).exposure_ev if edit.profile == CAMERA else 0.0,
+            "presence": inputs["before_presence"] is not None,
             "local_balance": "temperature" in work.offsets or "tint" in work.offsets,
-            "curve": curved,
-            "reveal_dust": work.output.reveal_dust,
-            "overlay": work.overlay is not None,
-            "sharpen": edit.uses("sharpening"),
-            "warn_of_clipping": work.output.warn_of_clipping,
-            "colourful": float(not edit.monochrome),
+            "vignette": edit.uses("vignetting"),
+            "vibrant": edit.uses("vibrance"),
+            "desaturated": edit.saturation < 0 or "saturation" in work.offsets,
+            "lower_whites": edit.whites < 0 or "whites" in work.offsets,
+            "monochrome": edit.monochrome,
             "centre": (frame.width / 2 - rect.left, frame.height / 2 - rect.top),
             "radius": math.hypot(frame.width, frame.height) / 2,
             "grey": tone.MIDDLE_GREY,
             "darkest": tone.DARKEST,
             "balance": photo.profile.balance,
-            "encoding": work.output.space.curve,
+            "output_from_working": output_from_working(space),
+            "encoding": space.curve,
         }
-        groups = (LENS, BALANCE, LIGHT, COLOUR, DETAIL)
-        work.camera = work.run("develop", rect, inputs, values, groups=groups, texel=work.texel)
+        for more_inputs, more_values in (
+            work.warp_inputs(rect),
+            profile_inputs(work.sources, edit),
+            sharpening_inputs(work, rect),
+        ):
+            inputs.update(more_inputs)
+            values.update(more_values)
+        texel = "rgba16uint" if needs_finish(edit, work.output) else work.texel
+        work.demosaiced, work.camera = work.camera, work.run("develop", rect, inputs, values, texel=texel)
+
+
+def _tables(work: Work) -> Optionals:
+    edit, table, photo = work.edit, work.sources.table, work.sources.photo
+    inputs: Optionals = dict.fromkeys(("surroundings", "before_presence", "curve", "bands"))
+    if edit.uses("highlights") or edit.uses("shadows"):
+        lens = photo.lens(edit)
+        inputs["surroundings"] = table("surroundings", lens, lambda: tone.surroundings(photo.overview(lens)))
+        inputs["before_presence"] = work.before_presence
+    if edit.curve != DIAGONAL:
+        inputs["curve"] = table("curve", edit.curve, lambda: curve_table(edit.curve)[None, :, None])
+    if edit.monochrome and any(getattr(edit, f"{band}_grey") for band in BANDS):
+        inputs["bands"] = bands_texture(work)
+    return inputs

@@ -1,6 +1,5 @@
 """Gives back some of what the network removed, and fills in where it has not arrived."""
 
-from photosite.edit.adjustments import LEARNED
 from photosite.edit.edit import Edit
 from photosite.rect import Rect
 from photosite.render.stages.stage import Output, Stage, Work
@@ -13,4 +12,4 @@ class Grain(Stage):
     def run(self, work: Work, rect: Rect) -> None:
         if work.classical:
             values = {"balance": work.sources.photo.profile.balance}
-            work.camera = work.run("grain", rect, {"classical": work.classical}, values, groups=[LEARNED])
+            work.camera = work.run("grain", rect, {"classical": work.classical}, values)

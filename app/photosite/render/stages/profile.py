@@ -4,39 +4,32 @@ from typing import Any
 
 import numpy as np
 
-from photosite.colorimetry import OUTPUT_SPACES, SRGB, RgbSpace
-from photosite.edit.adjustments import CAMERA
+from photosite.colorimetry import OUTPUT_SPACES
 from photosite.edit.curves import CURVE_SAMPLES, curve_table
 from photosite.edit.edit import Edit
-from photosite.photo.camera_look import Look
-from photosite.photo.colour import output_from_working
+from photosite.photo.colour import WORKING_SPACE
 from photosite.raw.capture import HsvTable
-from photosite.render.gpu import Texture
 from photosite.render.sources import Sources
+from photosite.render.stages.stage import Optionals
 
 # Goes with Photosite's tone curve, which is gentler than cameras' and Adobe's, and so adds less colour.
 CAMERA_SATURATION = 1.08
 
 
-def profile_inputs(sources: Sources, edit: Edit, space: RgbSpace) -> tuple[dict[str, Texture], dict[str, Any]]:
+def profile_inputs(sources: Sources, edit: Edit) -> tuple[Optionals, dict[str, Any]]:
     profile = sources.photo.profile_named(edit.profile)
     colour, white = profile.colour, (edit.temperature, edit.tint)
-    hue_sat_map, look = profile.hue_sat_map(*white), Look.unpacked(edit.look) if edit.profile == CAMERA else None
-    prophoto_from_working = output_from_working(OUTPUT_SPACES["prophoto"])
+    hue_sat_map, prophoto = profile.hue_sat_map(*white), OUTPUT_SPACES["prophoto"]
     values: dict[str, Any] = {
         "baseline_ev": float(profile.baseline_ev),
-        "look_ev": look.exposure_ev if look else 0.0,
         "working_from_camera": profile.working_from_camera(*white),
-        "prophoto_from_working": prophoto_from_working,
-        "working_from_prophoto": np.linalg.inv(prophoto_from_working),
+        "prophoto_from_working": prophoto.from_space(WORKING_SPACE),
+        "working_from_prophoto": WORKING_SPACE.from_space(prophoto),
         "richness": CAMERA_SATURATION if colour.tone_curve is None else 1.0,
         "hue_sat_map_encoded": bool(hue_sat_map and hue_sat_map.encoded),
         "look_table_encoded": bool(colour.look and colour.look.encoded),
-        "output_from_working": output_from_working(SRGB if look else space),
-        "output_from_srgb": output_from_working(space) @ np.linalg.inv(output_from_working(SRGB)),
     }
-    tables = dict.fromkeys(("hue_sat_map", "look_table", "gain_table", "camera_look"), sources.blank_volume)
-    tables["profile_curve"] = sources.blank
+    tables: Optionals = dict.fromkeys(("hue_sat_map", "look_table", "gain_table", "profile_curve"))
     if hue_sat_map:
         tables["hue_sat_map"] = sources.table("hue_sat_map", (profile, white), lambda: _wrapped(hue_sat_map))
     if look_table := colour.look:
@@ -45,11 +38,9 @@ def profile_inputs(sources: Sources, edit: Edit, space: RgbSpace) -> tuple[dict[
         tables["profile_curve"] = sources.table("profile_curve", profile, lambda: _on_roots(points))
     if gain := colour.gain_table:
         tables["gain_table"] = sources.table("gain_table", profile, lambda: gain.gains[..., None])
-    if look:
-        tables["camera_look"] = sources.table("camera_look", edit.look, lambda: look.table)
     place, weights = (gain.origin + gain.spacing, (*gain.weights, gain.gamma)) if gain else ((0.0,) * 4, (0.0,) * 6)
     values |= {"gain_place": place, "gain_colours": weights[:3], "gain_ends": weights[3:]}
-    return tables, values | {name: table not in (sources.blank, sources.blank_volume) for name, table in tables.items()}
+    return tables, values
 
 
 def _wrapped(table: HsvTable) -> np.ndarray:

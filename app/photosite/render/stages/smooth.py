@@ -1,6 +1,5 @@
 """Classical noise reduction."""
 
-from photosite.edit.adjustments import DETAIL
 from photosite.edit.edit import Edit
 from photosite.photo.warp import View
 from photosite.rect import Rect
@@ -27,7 +26,7 @@ class Smooth(Stage):
                 "gain": noise.gain,
                 "read_variance": noise.read_variance,
             }
-            work.camera = work.run("smooth", rect, {}, values, groups=[DETAIL], slot=f"smooth {index}")
+            work.camera = work.run("smooth", rect, {}, values, slot=f"smooth {index}")
 
 
 def _levels(view: View) -> list[tuple[int, float]]:

@@ -1,8 +1,8 @@
 """What a stage is, and what it works on."""
 
-from collections.abc import Iterable
+import re
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cache
 
 from photosite.colorimetry import SRGB, RgbSpace
 from photosite.edit.adjustments import BALANCE, CONTROLS
@@ -11,9 +11,14 @@ from photosite.edit.edit import Edit
 from photosite.edit.masks import OFFSETS
 from photosite.photo.warp import View, scaling, translation
 from photosite.rect import Rect
-from photosite.render.gpu import Shader, Values
+from photosite.render.gpu import Shader, Texture, Values, shader_source
 from photosite.render.passes import Image, Inputs, Passes
 from photosite.render.sources import Sources
+
+Optionals = dict[str, Image | Texture | None]
+"""The inputs of a pass, with None for those that the edit does not call for."""
+VOLUMES = {"hue_sat_map", "look_table", "gain_table", "camera_look", "contrasts", "hazes"}
+"""Inputs that have three dimensions."""
 
 
 @dataclass(frozen=True)
@@ -41,37 +46,38 @@ class Work:
     """The picture so far. Each stage replaces it."""
     classical: Image | None = None
     """The classical demosaic, if `camera` is the learned one and needs it."""
+    before_presence: Image | None = None
+    """The picture as the guide of Shadows and Highlights knows it, if `camera` is no longer that."""
+    demosaiced: Image | None = None
+    """The picture in camera RGB, once `camera` is developed."""
     overlay: Image | None = None
     offsets: dict[str, tuple[Image, int]] = field(default_factory=dict)
     """For each adjustment that a mask adds to, the image and the channel that hold how much."""
 
     def run(
-        self,
-        name: str,
-        rect: Rect,
-        inputs: Inputs,
-        values: Values,
-        *,
-        groups: Iterable[str] = (),
-        slot: str = "",
-        texel: str = "rgba16float",
+        self, name: str, rect: Rect, inputs: Optionals, values: Values, *, slot: str = "", texel: str = "rgba16float"
     ) -> Image:
-        """A pass that reads `camera`, and finds the sliders of `groups` in `u` as they are at its pixel."""
-        inputs, values, prologue = {"camera": self.camera, **inputs}, dict(values), ""
-        for slider, control in CONTROLS.items():
-            if isinstance(control, Slider) and control.group in groups:
-                own: Any = getattr(self.edit, slider)
-                if control.group == BALANCE:  # The photo's own is in a matrix.
-                    control, own = OFFSETS[slider], 0
-                values[slider] = float(own * control.shader_scale)
-                if slider in self.offsets:
-                    image, channel = self.offsets[slider]
-                    source = f"offsets_{list(self.offsets).index(slider) // 4}"
-                    inputs[source] = image
-                    total = f"u.{slider} + pixel({source}, u.{source}_place, position)[{channel}]"
-                    low, high = (float(end * control.shader_scale) for end in (control.low, control.high))
-                    prologue += f"u.{slider} = clamp({total}, {low}, {high});\n"
-        return self.passes.run(slot or name, Shader(name, prologue=prologue), rect, inputs, values, texel)
+        """A pass that reads `camera`, and finds each slider that it names in `u`, as it is at its pixel."""
+        (given, switches), prologue = self.bound({"camera": self.camera, **inputs}), ""
+        values = {**switches, **values}
+        for slider, control in _sliders_in(name).items():
+            # The photo's own white balance is in a matrix.
+            own = 0 if control.group == BALANCE else getattr(self.edit, slider)
+            values[slider] = float(own * control.shader_scale)
+            if slider in self.offsets:
+                image, channel = self.offsets[slider]
+                source = f"offsets_{list(self.offsets).index(slider) // 4}"
+                given[source] = image
+                total = f"u.{slider} + pixel({source}, u.{source}_place, position)[{channel}]"
+                low, high = (float(end * control.shader_scale) for end in (control.low, control.high))
+                prologue += f"u.{slider} = clamp({total}, {low}, {high});\n"
+        return self.passes.run(slot or name, Shader(name, prologue=prologue), rect, given, values, texel)
+
+    def bound(self, inputs: Optionals) -> tuple[dict[str, Image | Texture], Values]:
+        """For each input, the pass gets a constant of its name in capitals that says whether it is there."""
+        volume, flat = self.sources.blank_volume, Image(self.sources.blank, Rect(0, 0, 1, 1))
+        given = {key: each or (volume if key in VOLUMES else flat) for key, each in inputs.items()}
+        return given, {key: each is not None for key, each in inputs.items()}
 
     def warp_inputs(self, rect: Rect) -> tuple[Inputs, Values]:
         """What warp.wgsl needs, in a pass over `rect`."""
@@ -82,6 +88,16 @@ class Work:
             "perspective": bool(warp.matrix[2, :2].any()),
             "displacement": bool(warp.lens),
         }
+
+
+@cache
+def _sliders_in(shader: str) -> dict[str, Slider]:
+    named = set(re.findall(r"\bu\.(\w+)", shader_source(shader)))
+    return {
+        name: OFFSETS[name] if control.group == BALANCE else control
+        for name, control in CONTROLS.items()
+        if name in named and isinstance(control, Slider)
+    }
 
 
 class Stage:

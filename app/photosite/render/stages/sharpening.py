@@ -1,0 +1,51 @@
+"""Capture sharpening, and what Sharpening gives the Develop stage.
+
+Radii are in the sensor's pixels, so that a reduced view shows what is left of them in a reduced export.
+"""
+
+from photosite.edit.edit import Edit
+from photosite.photo.warp import View
+from photosite.rect import Rect
+from photosite.render.gpu import Values
+from photosite.render.stages.blur import in_both_directions, reach_of
+from photosite.render.stages.stage import Optionals, Output, Stage, Work
+
+# In the view's pixels. Nothing smaller can be seen.
+LEAST_RADIUS = 0.16
+EDGE_REACH = 2
+
+
+class CaptureSharpening(Stage):
+    def is_active(self, edit: Edit, output: Output) -> bool:
+        return bool(output.space and edit.capture_sharpening)
+
+    def margin(self, edit: Edit, view: View) -> int:
+        return reach_of(max(_blurs(edit, view)))
+
+    def run(self, work: Work, rect: Rect) -> None:
+        if (sigmas := _blurs(work.edit, work.view))[0] > LEAST_RADIUS:
+            blurs = in_both_directions(work, "blur", "capture", work.camera, rect, sigmas)
+            work.camera = work.run("capture", rect, {"blurs": blurs}, {})
+
+
+def _blurs(edit: Edit, view: View) -> list[float]:
+    return [edit.capture_radius * view.scale * times**0.5 for times in (1, 2, 3, 3)]
+
+
+def _sigma(edit: Edit, view: View) -> float:
+    """That of the four neighbours' mean at a radius of 1."""
+    return edit.sharpening_radius * view.scale * 0.5**0.5
+
+
+def sharpening_margin(edit: Edit, view: View) -> int:
+    wide = edit.sharpening_radius * view.scale > 1
+    return max(reach_of(_sigma(edit, view)) if wide else 1, EDGE_REACH * bool(edit.edge_mask))
+
+
+def sharpening_inputs(work: Work, rect: Rect) -> tuple[Optionals, Values]:
+    """For gpu_shaders/sharpen.wgsl. Up to a radius of one pixel, the four neighbours are enough."""
+    edit, radius, blurs = work.edit, work.edit.sharpening_radius * work.view.scale, None
+    if (sharpen := edit.uses("sharpening") and radius > LEAST_RADIUS) and radius > 1:
+        blurs = in_both_directions(work, "blur", "sharpening", work.camera, rect, [_sigma(edit, work.view)] * 4)
+    values = {"sharpen": bool(sharpen), "neighbours_share": float(radius**2), "edges_only": bool(edit.edge_mask)}
+    return {"blurs": blurs}, values
