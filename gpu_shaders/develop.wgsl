@@ -40,6 +40,9 @@ fn shade(position: vec2f) -> vec4f {
     if LOWER_WHITES {
         rgb = with_lower_whites(rgb);
     }
+    if !PROFILE_CURVE {
+        rgb = with_paler_blue(rgb);
+    }
     rgb = compress_gamut(u.output_from_working * tone_colour(rgb), 0.93);
     return vec4f(encode(saturate(rgb), u.encoding), 1.0);
 }

@@ -7,10 +7,14 @@
 fn dehazed(balanced: vec3f, haze: f32) -> vec3f {
     // No more can be taken away than the pixel has.
     let own = max(smallest(balanced / u.airlight), 0.0);
-    let removed = 0.8 * max(u.dehaze, 0.0) * haze * own * inverseSqrt(sqrt(haze * haze * haze * haze * 0.3 + own * own * own * own) + 1e-12);
-    let added = max(-u.dehaze, 0.0) * (0.07 + 0.5 * haze);
-    let clear = (balanced - u.airlight * removed) / (1.0 - min(removed, 0.7));
-    return mix(clear, u.airlight, added);
+    let both = vec2f(0.75 * haze, own);
+    let removed = 0.8 * max(u.dehaze, 0.0) * haze * own * inverseSqrt(length(both * both) + 1e-12);
+    let added = max(-u.dehaze, 0.0) * (0.04 + 0.5 * haze);
+    let kept = 1.0 - min(removed, 0.7);
+    let clear = (balanced - u.airlight * removed) / kept;
+    // All the colour that this uncovers would be garish.
+    let darkened = balanced * (1.0 - removed * dot(LUMINANCE, u.airlight) / max(dot(LUMINANCE, balanced), 1e-6)) / kept;
+    return mix(mix(clear, darkened, 0.4), u.airlight, added);
 }
 
 fn shade(position: vec2f) -> vec4f {

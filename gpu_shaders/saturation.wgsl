@@ -32,11 +32,10 @@ fn saturated(rgb: vec3f) -> vec3f {
     return mix(vec3f(grey), rgb, gain);
 }
 
-// Draws colours from near and beyond the gamut's edge inside it, keeping their hue and their order.
+// Draws colours from near and beyond the gamut's edge inside it. Each channel is raised by itself: adding white to
+// all of them would wash out the differences between things in pure blue light.
 fn compress_gamut(rgb: vec3f, untouched: f32) -> vec3f {
     let high = max(largest(rgb), 1e-9);
-    let purity = max(1.0 - smallest(rgb) / high, 1e-6);
-    let excess = max(purity - untouched, 0.0) / (1.0 - untouched);
-    let fitted = min(purity, untouched) + (1.0 - untouched) * excess * inverseSqrt(1.0 + excess * excess);
-    return high + (rgb - high) * (fitted / purity);
+    let excess = max(1.0 - untouched - rgb / high, vec3f(0.0)) / (1.0 - untouched);
+    return rgb + high * (1.0 - untouched) * excess * (1.0 - inverseSqrt(1.0 + excess * excess));
 }

@@ -18,7 +18,7 @@ fn local_stops(rgb: vec3f, sensor: vec2f) -> f32 {
     let around = guide.x * own + guide.y;
     let above_grey = around + u.exposure_ev + u.look_ev + u.baseline_ev - log2(u.grey);
     // Skin lies below where recovery sets in. The folds of white cloth, which the curve's shoulder flattens, are deepened.
-    let folds = (own - around) / (1.0 + abs(own - around));
+    let folds = saturate(1.0 - 2.0 * guide.x) * (own - around) / (1.0 + abs(own - around));
     let recovery = 0.8 * rise(above_grey, 0.8, 2.4) - 0.55 * folds * ease((above_grey - 1.0) / 1.8);
     let highlights = select(recovery, 2.0 * ease((above_grey + 0.3) / 4.5), u.highlights > 0.0);
     return 2.2 * u.shadows * ease((0.8 - above_grey) / 5.0) + u.highlights * highlights;
@@ -56,6 +56,12 @@ fn tone(scene: vec2f) -> vec2f {
     return root * root;
 }
 
+// A display's blue is too dim to show form, so bright blue light pales. More green than red keeps it from lavender.
+fn with_paler_blue(rgb: vec3f) -> vec3f {
+    let purity = max(rgb.b - 2.5 * max(rgb.r, rgb.g), 0.0);
+    return rgb + vec3f(0.19, 0.26, 0.0) * (purity * rgb.b * rgb.b / (rgb.b * rgb.b + 9.0 * u.grey * u.grey));
+}
+
 // The middle channel keeps its place between the other two, which holds the hue.
 fn tone_colour(rgb: vec3f) -> vec3f {
     let high = largest(rgb);
@@ -63,5 +69,10 @@ fn tone_colour(rgb: vec3f) -> vec3f {
     // Like film, a very bright pure colour spills into the other channels; else it would be a flat slab.
     let spill = select(0.1 * high * (high - low) / (high + 12.0 * u.grey), 0.0, PROFILE_CURVE);
     let ends = tone(vec2f(low + spill, high));
-    return ends.x + (rgb - low) * ((ends.y - ends.x) / max(high - low, 1e-9));
+    let places = (rgb - low) / max(high - low, 1e-9);
+    // Only blue does not look the same when it is paler: it takes some green not to turn lavender.
+    let paling = max(ends.x / max(ends.y, 1e-9) - low / max(high, 1e-9), 0.0);
+    let blueness = max(places.b - max(places.r, places.g), 0.0);
+    let greener = select(0.25 * paling * blueness * blueness, 0.0, PROFILE_CURVE);
+    return ends.x + (places + vec3f(0.0, greener, 0.0)) * (ends.y - ends.x);
 }

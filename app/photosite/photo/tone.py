@@ -33,10 +33,13 @@ def surroundings(balanced: np.ndarray) -> np.ndarray:
 
 def automatic_light(balanced: np.ndarray, baseline_ev: float) -> dict[str, float]:
     """Brings the picture's mean towards grey, then reins in whichever end is left far from it."""
-    stops = np.log2((balanced @ LUMINANCE).clip(DARKEST / 4) / MIDDLE_GREY) + baseline_ev
+    # Coloured light looks as bright as its strongest channel, however little luminance it has.
+    light = np.maximum(balanced @ LUMINANCE, 0.8 * balanced.max(2))
+    stops = np.log2(light.clip(DARKEST / 4) / MIDDLE_GREY) + baseline_ev
     darkest, dark, bright, brightest = np.percentile(stops, (1, 15, 95, 99.7))
-    # Only part of the way, and not until the highlights burn: night should still look like night.
-    exposure = np.clip(min(-0.75 * stops.mean(), 4.5 - brightest, 3.2 - bright), -3, 3)
+    # Only part of the way, and not until the highlights burn: night should still look like night. Silhouettes and a
+    # black sky are meant to be black, so they count as no darker than a shadow.
+    exposure = np.clip(min(-0.75 * stops.clip(bright - 4).mean(), 4.5 - brightest, 3.2 - bright), -3, 3)
     settings = {
         "contrast": np.clip(12 * (5 - (bright - dark)), 0, 35),
         "highlights": np.clip(-30 * (bright + exposure - 1.3), -70, 0),
