@@ -27,7 +27,7 @@ fn mixed(lab: vec3f, purity: f32) -> vec3f {
     let saturation = 1.0 + sliders.y * select(1.0, 1.0 - 0.8 * purity, sliders.y > 0.0);
     let luminance = sliders.z * colourfulness(lab);
     let gain = 1.0 + luminance * select(0.27, 0.6 * (1.0 - lab.x), luminance > 0.0);
-    return vec3f(lab.x, turned * saturation) * gain;
+    return vec3f(lab.x * gain, turned * saturation * sqrt(gain));
 }
 
 fn graded(lab: vec3f) -> vec3f {

@@ -25,7 +25,7 @@ fn shade(position: vec2f) -> vec4f {
     var stops = 0.0;
     if DETAIL {
         let fine = between_pixels(detail, vec4f(u.detail_corner, u.detail_place.zw), position / u.step).g;
-        stops += u.texture * select(1.0, 1.5, u.texture > 0.0) * fine / (1.0 + 1.5 * abs(fine));
+        stops += u.texture * select(0.85, 1.5, u.texture > 0.0) * fine / (1.0 + 1.5 * abs(fine));
     }
     if CONTRASTS {
         stops += u.clarity * select(0.9, 1.5, u.clarity > 0.0) * in_volume(contrasts, at).r;

@@ -59,7 +59,8 @@ fn tone(scene: vec2f) -> vec2f {
 // A display's blue is too dim to show form, so bright blue light pales. More green than red keeps it from lavender.
 fn with_paler_blue(rgb: vec3f) -> vec3f {
     let purity = max(rgb.b - 2.5 * max(rgb.r, rgb.g), 0.0);
-    return rgb + vec3f(0.19, 0.26, 0.0) * (purity * rgb.b * rgb.b / (rgb.b * rgb.b + 9.0 * u.grey * u.grey));
+    let level = max(rgb.b, 0.0) / u.grey;
+    return rgb + vec3f(0.22, 0.3, 0.0) * (purity * level * level / (9.0 + level * level * (1.0 + 0.14 * level)));
 }
 
 // The middle channel keeps its place between the other two, which holds the hue.

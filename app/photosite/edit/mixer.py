@@ -10,7 +10,7 @@ from photosite.edit.adjustments import BANDS, WHEELS, Adjustments
 # In Oklab's degrees. Orange lies on skin, and blue between a clear sky and the display's blue.
 BAND_HUES = np.array([24, 58, 102, 142, 195, 256, 298, 336])
 LARGEST_TURN = 34
-STRONGEST_TINT = 0.11
+STRONGEST_TINT = 0.09
 
 
 def _eased(share: np.ndarray) -> np.ndarray:

@@ -8,12 +8,12 @@ import numpy as np
 SIDE = 256
 # Each layer is blurred by this many of its texels, which hides their grid.
 SOFTNESS = 0.55
-COARSE_PITCH = 2.3
+COARSE_PITCH = 1.9
 
 
 def pitches(size: float, long_side: int) -> tuple[float, float]:
     """Of the fine and the coarse layer's texels, in the sensor's pixels. As on film, grain scales with the frame."""
-    fine = max(long_side, 4000) / 6000 * (0.9 + 3.5 * size / 100)
+    fine = max(long_side, 4000) / 6000 * (0.9 + 2.6 * size / 100)
     return fine, fine * COARSE_PITCH
 
 
@@ -42,5 +42,5 @@ def _spectra() -> np.ndarray:
     # Of NumPy's generators, only this one is promised never to change.
     noise = np.random.RandomState(0).normal(size=(2, SIDE, SIDE))
     # Without its slowest changes, a tile has no blotches by which to know it again.
-    spectra = np.fft.rfft2(noise) * _blur(SOFTNESS**2) * (1 - _blur(9))
+    spectra = np.fft.rfft2(noise) * _blur(SOFTNESS**2) * (1 - _blur(1.8))
     return spectra / np.fft.irfft2(spectra).std()

@@ -2,6 +2,7 @@
 
 from photosite.edit.edit import Edit
 from photosite.rect import Rect
+from photosite.render.passes import Image
 from photosite.render.stages.stage import Output, Stage, Work
 
 
@@ -11,5 +12,9 @@ class Grain(Stage):
 
     def run(self, work: Work, rect: Rect) -> None:
         if work.classical:
-            values = {"balance": work.sources.photo.profile.balance}
-            work.camera = work.run("grain", rect, {"classical": work.classical}, values)
+            work.camera = grained(work, work.camera, work.classical, rect, "grain")
+
+
+def grained(work: Work, learned: Image, classical: Image, rect: Rect, slot: str) -> Image:
+    values = {"balance": work.sources.photo.profile.balance, "merged": bool(work.edit.frames)}
+    return work.run("grain", rect, {"camera": learned, "classical": classical}, values, slot=slot)

@@ -58,7 +58,7 @@ class Work:
         self, name: str, rect: Rect, inputs: Optionals, values: Values, *, slot: str = "", texel: str = "rgba16float"
     ) -> Image:
         """A pass that reads `camera`, and finds each slider that it names in `u`, as it is at its pixel."""
-        (given, switches), prologue = self.bound({"camera": self.camera, **inputs}), ""
+        (given, switches), prologue = self.bound({"camera": inputs.get("camera") or self.camera, **inputs}), ""
         values = {**switches, **values}
         for slider, control in _sliders_in(name).items():
             # The photo's own white balance is in a matrix.
