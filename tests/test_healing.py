@@ -85,7 +85,7 @@ def test_dust_is_shown_healed_by_a_click_and_pasted_to_the_next_photo(editor, tm
     editor.press(Qt.Key.Key_Escape)
     assert unevenness() <= 5
 
-    editor.answer_dialog(editor.window.commands["copy"], lambda dialog: dialog.boxes["Healing"].setChecked(True))
+    editor.answer_dialog(editor.window.commands["copy"], lambda dialog: dialog.choose({"spots"}))
     editor.window.commands["next"].trigger()
     assert unevenness() > 20
     editor.window.commands["paste"].trigger()

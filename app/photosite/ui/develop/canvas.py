@@ -53,7 +53,7 @@ class Canvas(QWidget):
         self.miniature: QImage | None = None
         self.warp: Warp | None = None
         """That of the frame which was last asked for."""
-        self.message = self.badge = ""
+        self.message = self.badge = self.activity = ""
         self._awaiting = False
         """Whether `picture` only stands in for the photo."""
         self._outdated: QImage | None = None
@@ -250,7 +250,7 @@ class Canvas(QWidget):
         if badge_text := "Loading…" if self._outdated else self.badge:
             self._paint_badge(painter, badge_text, QPointF(self.width() / 2, self.height() - 70))
         if self.progress is not None:
-            text = f"Learned Demosaic  {self.progress:.0%}"
+            text = f"{self.activity}  {self.progress:.0%}"
             badge = self._paint_badge(painter, text, QPointF(self.width() / 2, self.height() - 34))
             bar = QRectF(badge.left() + 6, badge.bottom() - 4, (badge.width() - 12) * self.progress, 2)
             painter.fillRect(bar, self.palette().accent())

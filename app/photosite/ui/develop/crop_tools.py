@@ -23,6 +23,8 @@ GRID_SPACING = 36
 
 class StraighteningTool(Tool):
     page = CROP_PAGE
+    dimming = 150
+    """Of what lies outside the crop."""
     warp: Warp
     """Of the cropped picture."""
 
@@ -56,7 +58,7 @@ class StraighteningTool(Tool):
         empty.addPolygon(picture := QPolygonF(self.points_at(self.straightening.outline)))
         outside.addPolygon(picture)
         outside.addRect(self.frame_on_screen())
-        painter.fillPath(outside, QColor(0, 0, 0, 150))
+        painter.fillPath(outside, QColor(0, 0, 0, self.dimming))
         painter.fillPath(empty, BACKGROUND)
 
 
@@ -114,7 +116,7 @@ class Cropper(StraighteningTool):
     def paint(self, painter: QPainter, ratio: float) -> None:
         super().paint(painter, ratio)
         frame = self.frame_on_screen()
-        painter.setPen(QPen(QColor(255, 255, 255, 80), ratio))
+        painter.setPen(QPen(QColor(170, 170, 170, 150), ratio))
         columns, rows = (
             max(3, round(side / ratio / GRID_SPACING) * self._turning) for side in (frame.width(), frame.height())
         )
@@ -158,6 +160,7 @@ class LineTool(StraighteningTool):
     """Lines are drawn along things that should be upright or level, and their ends can be moved."""
 
     ends_on_double_click = False
+    dimming = 60
 
     def __init__(self, viewport: Viewport, on_drawn: Callable[[np.ndarray, Gesture], None]) -> None:
         super().__init__(viewport, lambda values, gesture: None)

@@ -215,6 +215,8 @@ class Cropping:
         self._view.use_tool(self.cropper)
 
     def _align(self, lines: np.ndarray, gesture: Gesture) -> None:
+        if len(lines) < 2:
+            return
         self._view.change("Guides", guides.aligning(self.guides.straightening, lines), gesture)
         upright = guides.are_upright(self.guides.straightening, lines)
         # One of each can only be met halfway, until there is a third.

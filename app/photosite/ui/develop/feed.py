@@ -87,5 +87,6 @@ class CanvasFeed(QObject):
         if progress.photo is self.photo and progress != self.progress:
             self.progress = progress
             self.canvas.progress = progress.done / progress.total if progress.running else None
+            self.canvas.activity = progress.activity or "Removing noise"
             self.canvas.update()
             self.progress_changed.emit(progress)

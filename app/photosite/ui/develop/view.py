@@ -25,9 +25,13 @@ from photosite.ui.develop.crop_tools import CROP_PAGE
 from photosite.ui.develop.cropping import Cropping
 from photosite.ui.develop.feed import CanvasFeed
 from photosite.ui.develop.healing import HEAL_PAGE, Healer
+from photosite.ui.develop.history_list import HistoryList
+from photosite.ui.develop.lightroom_offer import LightroomOffer
 from photosite.ui.develop.mask_tools import MASKS_PAGE
 from photosite.ui.develop.masking import Masking
+from photosite.ui.develop.merging import MERGE_PAGE, Merger
 from photosite.ui.develop.panel import Panel
+from photosite.ui.develop.preset_list import PresetList
 from photosite.ui.develop.tools import Picker, Tool
 from photosite.ui.develop.viewport import FILL, FILL_WHILE_CROPPING
 from photosite.ui.develop.workspace import ADJUST, Workspace
@@ -40,13 +44,15 @@ if TYPE_CHECKING:
     from photosite.photo.photo import Photo
 
 # A preview leaves these as they are, since the photo would be opened or denoised anew.
-TOO_SLOW_TO_PREVIEW = ("repair", "model", "noise_level")
+TOO_SLOW_TO_PREVIEW = ("repair", "model", "noise_level", "frames", "align_on_sky")
 
 
 class DevelopView(CanvasFeed):
     settled = Signal()
     """The network has nothing more to do for this photo."""
     tool_changed = Signal(object)
+    offered = Signal(str, str, object)
+    """A notice, the text of its button, and what that does."""
     opened = Signal(object)
     """With the document that is shown from now on, or None."""
 
@@ -68,6 +74,10 @@ class DevelopView(CanvasFeed):
         self.cropping: Cropping = Cropping(self, actions)
         self.healer: Healer = Healer(self, actions)
         self.masking: Masking = Masking(self, actions)
+        self.merger: Merger = Merger(self, actions)
+        self.presets: PresetList = PresetList(self)
+        self.history: HistoryList = HistoryList(self)
+        self._lightroom: LightroomOffer = LightroomOffer(self, actions)
         actions.add("pick", "Pick &Grey", partial(self.toggle_tool, self.picker), "W")
         actions.add("masks", "&Masks", lambda: self.workspace.buttons[MASKS_PAGE].click(), "Shift+W")
         actions.add("leave_tool", "Put &Down the Tool", self._escape, "Esc")
@@ -77,6 +87,7 @@ class DevelopView(CanvasFeed):
 
     def _add_pages(self) -> None:
         add = self.workspace.add_page
+        self.workspace.fill_left(self.presets, self.history)
         if summary := getattr(self.panel, "summary", None):
             self.workspace.above_pages.addWidget(summary)
         for group in self.panel.sections.keys() & {"Crop", "Healing", "Masks"}:
@@ -85,6 +96,7 @@ class DevelopView(CanvasFeed):
         add(CROP_PAGE, "Crop and perspective (R)", "tool-crop", self.cropping.page)
         add(HEAL_PAGE, "Healing (Q)", "tool-heal", self.healer.controls)
         add(MASKS_PAGE, "Masks (Shift+W)", "tool-masks", self.masking.page)
+        add(MERGE_PAGE, "Merge", "tool-merge", self.merger.page)
 
     def _connect(self) -> None:
         self.canvas.view_changed.connect(self.refresh)
@@ -208,7 +220,18 @@ class DevelopView(CanvasFeed):
         view = self.canvas.viewport.view(warp)
         before, after = self.before or self.split, self.split or not self.before
         output = self.warn_of_clipping, self.display.space, self.masking.overlaid, self.healer.shows_dust
-        self.ask_for(Request(self.photo, edit, view, self._network, before, after, *output))
+        self.ask_for(
+            Request(
+                self.photo,
+                edit,
+                view,
+                self._network,
+                before,
+                after,
+                *output,
+                show_frames_used=self.merger.shows_frames_used,
+            )
+        )
         if self.cropping.in_use:
             self.canvas.update()
 
@@ -265,6 +288,7 @@ class DevelopView(CanvasFeed):
             self.panel.show_edit(self.edit)
             if photo.notices:
                 self.noticed.emit(" ".join(photo.notices))
+            self._lightroom.consider(photo)
 
     def _take_failure(self, key: PhotoKey, message: str) -> None:
         if self.document and key.raw == self.document.raw and self.photo is None:

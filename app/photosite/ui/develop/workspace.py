@@ -12,7 +12,7 @@ from photosite.ui.widgets.plain import Label
 
 ADJUST = "adjust"
 LEFT, CENTRE, RIGHT = range(3)
-FIRST_WIDTHS = (190, 330)
+FIRST_WIDTHS = (204, 330)
 STYLE = """
 #strip { background: #1e1e1e; }
 #strip QToolButton { padding: 6px; border-radius: 6px; }
@@ -54,13 +54,13 @@ class Workspace(QWidget):
         super().__init__()
         self.page = ADJUST
         self.buttons: dict[str, QToolButton] = {}
-        self.left, self.above_pages = column(spacing=0), column(spacing=0)
+        self.above_pages = column(spacing=0)
         self._memory, self._bare, self._kept_page = memory, False, ""
         self._pages: dict[str, QWidget] = {}
         self._stack, self._centre, self._page_buttons = QStackedWidget(), column(spacing=0), column(spacing=4)
-        self._left, self._above = holder(self.left), holder(self.above_pages)
+        self._left, self._above = QSplitter(Qt.Orientation.Vertical, handleWidth=1), holder(self.above_pages)
         self._right = holder(column(self._above, self._stack, spacing=0))
-        self._left.setMinimumWidth(150)
+        self._left.setMinimumWidth(180)
         self._left.setMaximumWidth(400)
         self._right.setMinimumWidth(300)
         self._right.setMaximumWidth(620)
@@ -94,6 +94,11 @@ class Workspace(QWidget):
         chain_focus(self._centre)
         chain_focus(self._right.layout())
 
+    def fill_left(self, upper: QWidget, lower: QWidget) -> None:
+        self._left.addWidget(upper)
+        self._left.addWidget(lower)
+        self._left.setSizes([600, 400])
+
     def add_page(self, name: str, title: str, icon: str, page: QWidget) -> None:
         """`title` is the tip of its button."""
         self._pages[name] = page
@@ -118,7 +123,7 @@ class Workspace(QWidget):
         self.page_chosen.emit(self.page)
 
     def _show_parts(self) -> None:
-        self._left.setVisible(not self._bare and self.left_button.isChecked() and bool(self.left.count()))
+        self._left.setVisible(not self._bare and self.left_button.isChecked())
         self._right.setVisible(not self._bare or bool(self._kept_page))
         self._above.setVisible(not self._bare)
         self._strip.setVisible(not self._bare)

@@ -1,0 +1,1 @@
+"""Reads Lightroom's presets and sidecars, and finds Photosite's settings for theirs."""
