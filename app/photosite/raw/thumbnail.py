@@ -17,15 +17,21 @@ SIDE = 320
 TRANSPOSITIONS = dict(zip(range(2, 9), (Image.Transpose(code) for code in (0, 3, 1, 5, 4, 6, 2)), strict=True))
 
 
-def thumbnail(path: Path) -> np.ndarray:
+def thumbnail(path: Path, side: int = SIDE) -> np.ndarray:
     """Upright 8-bit RGB. It reads no more of the file than it must."""
-    with path.open("rb") as file:
-        is_dng = dng.is_dng(file.read(65536)) or path.suffix.lower() == ".dng"
-    image, orientation = (_from_dng(path) if is_dng else _from_libraw(path)) or _from_samples(path)
-    image.thumbnail((SIDE, SIDE))
+    image, orientation = embedded_picture(path, side) or _from_samples(path, side)
+    image.thumbnail((side, side), reducing_gap=1.2)
     if orientation in TRANSPOSITIONS:
         image = image.transpose(TRANSPOSITIONS[orientation])
     return np.asarray(image.convert("RGB"))
+
+
+def embedded_picture(path: Path, side: int) -> tuple[Image.Image, int] | None:
+    """With its orientation. A DNG's first picture is quickest to read, and serves if it has about that side."""
+    with path.open("rb") as file:
+        is_dng = dng.is_dng(file.read(65536)) or path.suffix.lower() == ".dng"
+    first = _from_dng(path) if is_dng else None
+    return first if first and max(first[0].size) >= 0.75 * side else _from_libraw(path) or first
 
 
 def camera_picture(path: Path) -> np.ndarray | None:
@@ -56,11 +62,11 @@ def _from_libraw(path: Path) -> tuple[Image.Image, int] | None:
         return image, ORIENTATION_FROM_FLIP[raw.sizes.flip]
 
 
-def _from_samples(path: Path) -> tuple[Image.Image, int]:
+def _from_samples(path: Path, side: int) -> tuple[Image.Image, int]:
     """For a file without one: a rough look, enough to tell which photo it is."""
     capture = decode(path).capture
     mosaic, colour = normalise(capture)[0], capture.description.colour
-    rgb = mosaic.binned(mosaic.frame, max(1, mosaic.frame.width // mosaic.period // (2 * SIDE)))
+    rgb = mosaic.binned(mosaic.frame, max(1, mosaic.frame.width // mosaic.period // (2 * side)))
     neutral = rgb.mean((0, 1)).clip(1e-6) if colour.neutral is None else colour.neutral
     linear = (rgb * (2 * neutral[1] / neutral)).clip(0, 1)
     return Image.fromarray((255 * linear**0.45).astype(np.uint8)), capture.description.orientation
