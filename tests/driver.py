@@ -25,6 +25,8 @@ class Editor:
 
     def open(self, *paths):
         self.window.open_paths(paths)
+        self.until(lambda: self.window.listing.current)
+        self.window.views.show("edit")
         return self.settle()
 
     def settle(self):
@@ -53,6 +55,13 @@ class Editor:
     def drag_slider(self, name, *shares):
         track = self.panel.editors[name].track
         self.drag(track, *(QPoint(round(share * track.width()), 10) for share in shares))
+
+    def choose(self, box, text):
+        box.showPopup()
+        box.hidePopup()
+        box.setCurrentText(text)
+        assert box.currentText() == text
+        box.activated.emit(box.currentIndex())
 
     def at(self, across, down):
         return self.canvas.viewport.point_at(QPointF(across, down)).toPoint()

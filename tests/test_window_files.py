@@ -27,14 +27,13 @@ def test_cull_filter_and_copy_settings(editor, folder):
     window, actions = editor.window, editor.window.commands
     documents = window.shoot.documents
     assert [document.raw.stem for document in documents] == ["IMG_1", "IMG_2", "IMG_3", "IMG_10"]
-    editor.until(lambda: sum(image is not None for image in window.filmstrip.images.values()) == 4)
+    editor.until(lambda: all(map(window.views.pictures.image, documents)))
     editor.until(lambda: len(user_cache().usage()) == 2)  # the next photo, ahead of time
     for key in ("3", Qt.Key.Key_Right, "x", Qt.Key.Key_Right, "5"):
         editor.press(key)
     editor.until(lambda: [read_sidecar(document.raw).rating for document in documents] == [3, -1, 5, 0])
 
-    window.toolbar.filter.choose("★★★ or more")
-    window.toolbar.filter.activated.emit(0)
+    editor.choose(window.views.filter_bar.stars, "★★★ or more")
     editor.view.change("Edit", {"exposure_ev": 1, "angle": 3})
     editor.answer_dialog(actions["copy"])
     actions["select_all"].trigger()
@@ -55,7 +54,7 @@ def test_a_preset_is_saved_and_applied(editor, folder):
     menu = editor.window.clipboard.presets_menu
     menu.aboutToShow.emit()
     editor.answer_dialog(menu.actions()[0], lambda dialog: dialog.name.setText("R&B"))
-    editor.window.filmstrip.step(1)
+    editor.window.listing.step(1)
     menu.aboutToShow.emit()
     assert menu.actions()[-1].text() == "R&&B"
     menu.actions()[-1].trigger()
@@ -66,7 +65,7 @@ def test_a_bad_file_is_explained_and_a_batch_ends_with_its_failures(editor, fold
     (bad := folder / "<b>IMG_0.dng").touch()
     editor.window.open_paths([bad])
     editor.until(lambda: bad.name in editor.canvas.message and "empty" in editor.canvas.message)
-    editor.window.filmstrip.selectAll()
+    editor.window.commands["select_all"].trigger()
     editor.window.export(ExportSettings(tmp_path / "out"))
     editor.until(lambda: "Exported 4 of 5" in editor.notice)
     box = editor.window.findChild(QMessageBox)
@@ -77,7 +76,7 @@ def test_a_bad_file_is_explained_and_a_batch_ends_with_its_failures(editor, fold
 
 def test_an_export_can_be_cancelled(editor, folder, tmp_path):
     editor.open(folder)
-    editor.window.filmstrip.selectAll()
+    editor.window.commands["select_all"].trigger()
     editor.window.export(ExportSettings(tmp_path / "out"))
     editor.window.exports.cancel()
     editor.until(lambda: "Cancelled" in editor.notice)
@@ -103,7 +102,7 @@ def test_the_sample_a_drop_and_the_recent_list(editor, raw):
     editor.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier))
     editor.settle()
     assert editor.view.photo.path == raw
-    assert editor.window.recent.paths()[0] == str(raw)
+    assert editor.window.opening.recent.paths()[0] == str(raw)
 
 
 def test_quitting_during_an_export_asks_first(editor, folder, tmp_path):
@@ -112,7 +111,7 @@ def test_quitting_during_an_export_asks_first(editor, folder, tmp_path):
         return editor.window.close()
 
     editor.open(folder)
-    editor.window.filmstrip.selectAll()
+    editor.window.commands["select_all"].trigger()
     for number in range(30):
         editor.window.export(ExportSettings(tmp_path / str(number)))
     assert not answer("decline")

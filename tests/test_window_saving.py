@@ -59,7 +59,7 @@ def test_undo_restores_what_was_really_there(launch, folder):
     for editor in (first, second):
         editor.open(folder)
     assert [each.rating for each in first.window.shoot.documents] == [0] * 4
-    second.window.filmstrip.go_to(2)
+    second.window.listing.go_to(second.window.shoot.documents[2])
     second.view.change("Edit", {"contrast": 30, "rating": 4})
     for name in ("select_all", "rate_1", "reset", "undo", "undo"):
         first.window.commands[name].trigger()
@@ -101,24 +101,22 @@ def test_a_paste_says_which_sidecar_it_could_not_reach(editor, folder):
     sidecar_path(folder / "IMG_3.dng").write_text("<broken")
     editor.open(folder)
     editor.window.commands["select_all"].trigger()
-    editor.window.change_selection("Paste", {"contrast": 10})
+    editor.window.shoot.change_selection("Paste", {"contrast": 10})
     editor.until(lambda: "IMG_3.dng.xmp is not valid XML" in editor.notice)
 
 
 def test_a_swapped_card_shows_its_own_photos(editor, tmp_path):
     for name in "ab":
         shoot(tmp_path / "card" / f"{name}.dng", flat(0.01))
-    dark, strip = editor.open(tmp_path / "card").mean(), editor.window.filmstrip
-    editor.until(lambda: len(strip.images) == 2)
+    dark, listing, pictures = editor.open(tmp_path / "card").mean(), editor.window.listing, editor.window.views.pictures
+    editor.until(lambda: all(map(pictures.image, listing.shown)))
     shutil.rmtree(tmp_path / "card")
     whole = [shoot(tmp_path / "card" / f"{name}.dng", flat(0.4)) for name in "abc"][-1].read_bytes()
     (tmp_path / "card" / "c.dng").write_bytes(whole[:9000])
 
     def brightness():
-        return [
-            (image := strip.images.get(each, 0)) and image.pixelColor(9, 9).green() > 128
-            for each in strip.photos.documents
-        ]
+        thumbnails = [pictures.of(each) or 0 for each in listing.shown]
+        return [each and each.image and each.image.pixelColor(9, 9).green() > 128 for each in thumbnails]
 
     editor.until(lambda: brightness() == [True, True, None])
     assert editor.settle().mean() > dark + 100

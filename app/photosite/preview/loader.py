@@ -11,6 +11,7 @@ from photosite.edit.edit import Edit
 from photosite.errors import UnreachableError, explain
 from photosite.noise.table import tables_version
 from photosite.preview.messages import NetworkSettings
+from photosite.preview.preparation import Preparer
 from photosite.raw.isolation import Decoder
 from photosite.store.fingerprint import fingerprint
 from photosite.store.journal import PhotoKey
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
 
 KEPT_PHOTOS = 3
 KEPT_BYTES = 600 * 2**20
-IDLE_NICENESS = 19
-POLL_S = 0.02
 
 
 class Loader:
@@ -30,7 +29,8 @@ class Loader:
         self, on_open: "Callable[[PhotoKey, Photo], None]", on_failure: Callable[[PhotoKey, str], None]
     ) -> None:
         self._on_open, self._on_failure = on_open, on_failure
-        self._decoder = Decoder()
+        self.on_prepared: Callable[[PhotoKey], None] = lambda _: None
+        self._decoder, self._preparer = Decoder(), Preparer()
         self._thread = ThreadPoolExecutor(1, "loader")
         self._recent: dict[object, Photo] = {}
         self._superseded = threading.Event()
@@ -41,6 +41,20 @@ class Loader:
     def prepare(self, key: PhotoKey, edit: Edit, network: NetworkSettings) -> None:
         """Decodes the photo and runs the network on it, into the cache, until something else is asked for."""
         self._start(partial(self._prepare, network), key, edit)
+
+    def fetch(
+        self, key: PhotoKey, edit: Edit, is_wanted: Callable[[], bool], on_end: "Callable[[Photo | None, str], None]"
+    ) -> None:
+        """Opens one more photo, if it is still wanted when its turn comes. `on_end` gets it, or else the reason."""
+
+        def load() -> None:
+            try:
+                if is_wanted():
+                    on_end(self._load(key, edit), "")
+            except Exception as error:
+                on_end(None, explain(key.raw, error))
+
+        self._thread.submit(load)
 
     def rest(self) -> None:
         self._superseded.set()
@@ -65,16 +79,10 @@ class Loader:
                 self._on_open(key, photo)
 
     def _prepare(self, network: NetworkSettings, key: PhotoKey, edit: Edit, superseded: threading.Event) -> None:
-        from photosite.learned.result import LearnedResult
-        from photosite.photo.network_input import inference_for
-
         try:
-            if inference := inference_for(self._load(key, edit), edit, network.device):
-                result = LearnedResult(inference, network.cache)
-                result.start(niceness=IDLE_NICENESS)
-                while result.running and not superseded.wait(POLL_S):
-                    result.deliver(lambda *_: None)
-                result.stop()
+            self._preparer.prepare(self._load(key, edit), edit, network, superseded)
+            if not superseded.is_set():
+                self.on_prepared(key)
         except Exception:  # It will be reported when the photo is opened.
             logging.getLogger(__name__).exception("%s could not be prepared", key.raw)
 

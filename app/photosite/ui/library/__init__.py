@@ -1,1 +1,1 @@
-"""The open photos, and the filmstrip."""
+"""The open photos: the grid, the filmstrip, and culling."""

@@ -14,10 +14,10 @@ from photosite.ui.shell.window import Window
 
 # Greys only, apart from the accent: any tint around a photo misleads the eye.
 PALETTE = {
-    "Window": "#2b2b2b", "WindowText": "#dcdcdc", "Base": "#202020", "AlternateBase": "#2b2b2b", "Text": "#dcdcdc",
-    "Button": "#3c3c3c", "ButtonText": "#dcdcdc", "ToolTipBase": "#181818", "ToolTipText": "#dcdcdc",
-    "Highlight": "#4a90d9", "Accent": "#4a90d9", "HighlightedText": "#ffffff", "PlaceholderText": "#969696",
-    "Link": "#7db4ee", "Mid": "#4a4a4a", "Dark": "#1c1c1c", "Light": "#555555",
+    "Window": "#262626", "WindowText": "#d8d8d8", "Base": "#1b1b1b", "AlternateBase": "#262626", "Text": "#d8d8d8",
+    "Button": "#383838", "ButtonText": "#d8d8d8", "ToolTipBase": "#111111", "ToolTipText": "#d8d8d8",
+    "Highlight": "#3573b5", "Accent": "#4a90d9", "HighlightedText": "#ffffff", "PlaceholderText": "#8c8c8c",
+    "Link": "#7db4ee", "Mid": "#484848", "Dark": "#161616", "Light": "#555555",
 }  # fmt: skip
 ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
 DISABLED_TEXT = "#737373"

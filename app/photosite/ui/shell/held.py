@@ -1,6 +1,8 @@
 """Tells of changes that wait for their sidecars."""
 
-from PySide6.QtCore import Qt
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QPlainTextEdit, QToolButton
 
 from photosite.ui.library.shoot import Shoot
@@ -12,19 +14,36 @@ from photosite.ui.widgets.plain import Label, button
 def problem_text(shoot: Shoot) -> str:
     """What is wrong with saving or reading the current photo's edit, or else with saving another open photo's."""
     current = shoot.current
-    held = (
-        [shoot.held[each.key] for each in filter(None, [current, *shoot.documents]) if each.key in shoot.held]
-        if shoot.held
-        else []
-    )
+    keys = (each.key for each in filter(None, [current, *shoot.documents] if shoot.held else []))
+    held = next((shoot.held[key] for key in keys if key in shoot.held), "")
     if current and current.problem and current.key not in shoot.held:
         unread = "Its edit is shown as far as it is known, and it cannot be exported."
         return f"{current.problem}. {unread}"
     if not held:
         return ""
     if shoot.at_risk:
-        return f"{held[0]}. Your changes are in memory only; Photosite keeps trying to save them."
-    return f"{held[0]}. Your changes are kept in Photosite's own folder until they can be saved."
+        return f"{held}. Your changes are in memory only; Photosite keeps trying to save them."
+    return f"{held}. Your changes are kept in Photosite's own folder until they can be saved."
+
+
+class SavingNotices(QObject):
+    """Says each problem once."""
+
+    def __init__(self, shoot: Shoot, say: Callable[[str], None]) -> None:
+        super().__init__(shoot)
+        self._shoot, self._say, self._said = shoot, say, ""
+        shoot.changed.connect(self._follow)
+        shoot.held_changed.connect(self._follow)
+        shoot.changed_elsewhere.connect(lambda it: say(f"Another program or window changed the edit of {it.name}."))
+
+    def say_afresh(self) -> None:
+        self._said = ""
+        self._follow()
+
+    def _follow(self) -> None:
+        if (text := problem_text(self._shoot)) != self._said:
+            self._said = text
+            self._say(text)
 
 
 class HeldButton(QToolButton):

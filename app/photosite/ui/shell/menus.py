@@ -1,33 +1,50 @@
 """Where the actions stand in the menus."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
 from PySide6.QtWidgets import QMenu, QMenuBar
 
+from photosite.edit.notes import LABELS
 from photosite.ui.widgets.actions import Actions
 
 Entries: TypeAlias = "Sequence[str | tuple[str, Entries]]"
 LINE = "-"
-RATINGS = ("Rati&ng", [*(f"rate_{stars}" for stars in range(6)), "reject"])
-MENUS: Entries = [
-    ("&File", ["open", "open_folder", "recent", "sample", LINE, "export", LINE, "quit"]),
-    ("&Edit", ["undo", "redo", LINE, "copy", "paste", "presets", "reset", LINE, "select_all", LINE, "preferences"]),
+MARKS: Entries = [
+    ("&Flag", ["flag_pick", "reject", "unflag"]),
+    ("&Stars", [f"rate_{stars}" for stars in range(6)]),
+    ("&Label", [*(f"label_{label.lower()}" for label in LABELS), "label_none"]),
+]
+MENUS: Sequence[tuple[str, Entries]] = [
+    ("&File", ["open", "open_folder", "recent", "sample", "subfolders", "close", LINE, "export", LINE, "quit"]),
+    ("&Edit", [
+        "undo", "redo", LINE, "copy", "paste", "presets", "take_over_lightroom", "reset", LINE,
+        "select_all", "select_one", LINE, "preferences",
+    ]),
     ("&Photo", [
-        "previous", "next", LINE, "learned", "choose_lens", LINE,
-        "pick", "as_shot", "auto_balance", "auto", "reset_light", LINE,
-        "crop", "rotate_left", "rotate_right", "flip", "reset_crop", LINE,
-        "heal", "remove_spot", "leave_tool", LINE, RATINGS,
+        "previous", "next", LINE, *MARKS, "auto_advance", "info", LINE, "virtual_copy", "remove_copy", LINE,
+        "merge", "unmerge", LINE,
+        "rotate_left", "rotate_right", "flip", LINE, "show_folder", "trash",
+    ]),
+    ("&Develop", [
+        "learned", "choose_lens", LINE, "pick", "as_shot", "auto_balance", "auto", "reset_light", LINE,
+        "crop", "level", "guides", "swap_crop", "reset_crop", LINE, "heal", "remove_spot", "leave_tool",
     ]),
     ("&Mask", [
-        "new_object", "new_brush", "new_linear", "new_radial", "new_luminance", "new_colour", LINE, "overlay", LINE,
-        "smaller_brush", "larger_brush", "erase",
+        "masks", LINE, "new_object", "new_brush", "new_linear", "new_radial", "new_luminance", "new_colour", LINE,
+        "overlay", LINE, "smaller_brush", "larger_brush", "erase",
     ]),
     ("&View", [
+        "view_grid", "view_edit", "view_compare", "photo_only", "full_screen", "sidebar", LINE,
         "fit", "actual_size", "toggle_zoom", "zoom_in", "zoom_out", LINE, "before", "split", "warn_of_clipping", LINE,
-        "full_screen",
+        "search", "filter_bar", "clear_filter", "stack_bursts",
     ]),
-    ("&Help", ["log", "about"]),
+    ("&Help", ["shortcuts", "log", "about"]),
+]  # fmt: skip
+OF_A_PHOTO: Entries = [
+    "view_edit", "view_compare", LINE, *MARKS, LINE, "rotate_left", "rotate_right", LINE,
+    "copy", "paste", "presets", "auto", "reset", LINE, "virtual_copy", "remove_copy", "merge", "unmerge", LINE,
+    "export", "show_folder", "trash",
 ]  # fmt: skip
 
 
@@ -40,3 +57,11 @@ def fill_menu(menu: QMenu | QMenuBar, actions: Actions, entries: Entries = MENUS
             menu.addSeparator()
         else:
             menu.addAction(actions[entry])
+
+
+def names_in(entries: Entries) -> Iterator[str]:
+    for entry in entries:
+        if isinstance(entry, tuple):
+            yield from names_in(entry[1])
+        elif entry != LINE:
+            yield entry

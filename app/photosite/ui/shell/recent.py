@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QWidget
 
+from photosite.raw.files import has_raw_suffix
 from photosite.ui.widgets.memory import Memory
 from photosite.ui.widgets.plain import plain_menu_text
 
@@ -20,6 +21,10 @@ class Recent:
 
     def paths(self) -> list[str]:
         return self._memory.recall("recent", lambda stored: [str(Path(path)) for path in stored], [])
+
+    def folders(self) -> list[Path]:
+        """A raw stands for its folder. No drive is asked, since one may be away."""
+        return list(dict.fromkeys(Path(path).parent if has_raw_suffix(path) else Path(path) for path in self.paths()))
 
     def add(self, path: Path) -> None:
         self._store(list(dict.fromkeys([str(path), *self.paths()]))[:MOST_RECENT])

@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from photosite.ui.widgets.plain import icon, tool_button
 
 
 class Actions(QObject):
@@ -13,6 +15,10 @@ class Actions(QObject):
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
+        self.declared: dict[str, Callable[[], object]] = {}
+        """What each does."""
+        self.instead: dict[str, Callable[[], object]] = {}
+        """What some do in the view that is shown now."""
         self._window = window
         self._actions: dict[str, QAction] = {}
         self._of_photos: list[QAction] = []
@@ -22,9 +28,9 @@ class Actions(QObject):
 
     def add(self, name: str, text: str, run: Callable[[], object], *keys: str, always: bool = False) -> QAction:
         """Unless it is `always` there, it needs a photo."""
-        action = self.adopt(name, QAction(text, self), *keys, always=always)
+        action, self.declared[name] = self.adopt(name, QAction(text, self), *keys, always=always), run
         action.triggered.connect(self.starting)
-        action.triggered.connect(lambda: run())
+        action.triggered.connect(lambda: self.instead.get(name, run)())
         return action
 
     def adopt(self, name: str, action: QAction, *keys: str, always: bool = False) -> QAction:
@@ -38,3 +44,21 @@ class Actions(QObject):
     def enable_for_photo(self, there_is_one: bool) -> None:
         for action in self._of_photos:
             action.setEnabled(there_is_one)
+
+    def button(self, name: str, text: str, icon_name: str = "") -> QToolButton:
+        action, widget = self[name], tool_button(text, icon(icon_name) if icon_name else None)
+        action.setIconText(text)
+        action.setIcon(widget.icon())
+        action.setIconVisibleInMenu(False)
+        action.setToolTip(f"{plain_text(action)} ({keys})" if (keys := keys_text(action)) else plain_text(action))
+        widget.setDefaultAction(action)
+        return widget
+
+
+def plain_text(action: QAction) -> str:
+    return action.text().partition("\t")[0].replace("&", "").rstrip("…")
+
+
+def keys_text(action: QAction) -> str:
+    """Its first key, as the system writes it. A text may name another after a tab."""
+    return action.text().partition("\t")[2] or action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)

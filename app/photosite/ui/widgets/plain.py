@@ -2,17 +2,20 @@
 
 import html
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtGui import QImage, QWheelEvent
+from PySide6.QtCore import QEvent, QFile, QObject, QSize, Qt, QTimer
+from PySide6.QtGui import QIcon, QImage, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QCheckBox,
     QComboBox,
     QLabel,
     QPushButton,
+    QSizePolicy,
+    QToolButton,
     QWidget,
 )
 
@@ -23,6 +26,20 @@ class Label(QLabel):
     def __init__(self, text: str = "", role: str = "", *, wrap: bool = True) -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
         self.setObjectName(role)
+
+
+class OneLine(Label):
+    """Takes the room that it is given, and shortens its text to that."""
+
+    def __init__(self, text: str = "", role: str = "") -> None:
+        super().__init__(text, role, wrap=False)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        room = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, room.width())
+        with QPainter(self) as painter:
+            painter.drawText(room, self.alignment() | Qt.TextFlag.TextSingleLine, text)
 
 
 class ComboBox(QComboBox):
@@ -67,6 +84,35 @@ def image_of(pixels: np.ndarray) -> QImage:
     height, width, channels = pixels.shape
     layout = QImage.Format.Format_RGB888 if channels == 3 else QImage.Format.Format_RGBX8888
     return QImage(pixels.data, width, height, width * channels, layout).convertToFormat(QImage.Format.Format_RGB32)
+
+
+def pixels_of(image: QImage) -> np.ndarray:
+    """8-bit RGB."""
+    image = image.convertToFormat(QImage.Format.Format_RGBX8888)
+    return np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)[..., :3].copy()
+
+
+@cache
+def icon(name: str) -> QIcon:
+    """If there is a file `name`-on, it shows while a button is checked."""
+    found = QIcon(f"icons:{name}.svg")
+    if QFile.exists(f"icons:{name}-on.svg"):
+        found.addFile(f"icons:{name}-on.svg", state=QIcon.State.On)
+    return found
+
+
+def tool_button(name: str, picture: QIcon | None = None, *, checkable: bool = False, side: int = 18) -> QToolButton:
+    """Without a picture it shows its name."""
+    widget = QToolButton()
+    widget.setText(name)
+    widget.setAccessibleName(name)
+    widget.setToolTip(name)
+    widget.setCheckable(checkable)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if picture:
+        widget.setIcon(picture)
+        widget.setIconSize(QSize(side, side))
+    return widget
 
 
 def plain_tip(text: str) -> str:
