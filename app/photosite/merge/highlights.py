@@ -16,7 +16,8 @@ from photosite.merge.network import demosaic, window_for
 from photosite.raw.mosaic import Mosaic
 from photosite.rect import Rect
 
-MARGIN = 8
+FILL_SIDE = 25
+MARGIN = FILL_SIDE + 7
 # The difference from what the brighter frame did see, as a share of its white, at which something has moved.
 ALIKE, UNLIKE = 0.08, 0.16
 
@@ -30,22 +31,31 @@ def recover(
         wanted = blurred(spread(ramp(brightest_channel(rgb) / white, UNSATURATED, SATURATED), 2), 0.8)
         if not wanted.any():
             break
-        if not (found := _seen_by(frame, area, first, stop)):
-            continue
-        darker, inside = found
+        darker = _seen_by(frame, area, first, stop)
         ceiling = thrice(white)
         difference = blurred((np.minimum(darker, ceiling) - np.minimum(rgb, ceiling)) / ceiling, 1.2)
         agreeing = ramp(spread(np.sqrt(channel_sum(difference**2) / 3), 1), UNLIKE, ALIKE)
-        share = wanted * agreeing * inside
-        rgb = rgb + thrice(share) * (darker - rgb)
-        white += share * (1 / frame.ratio - white)
+        share = wanted * agreeing
+        saturated = ramp(rgb / ceiling, UNSATURATED, SATURATED)
+        fill, known = _surroundings(darker, share * ramp(brightest_channel(darker) / white, UNSATURATED, SATURATED))
+        filled = (wanted - share) * known
+        rgb = rgb + thrice(share) * (darker - rgb) + thrice(filled) * saturated * (fill - rgb).clip(0)
+        white += (share + filled) * (1 / frame.ratio - white)
     return rgb, white
 
 
-def _seen_by(
-    frame: Frame, area: Rect, first: Inference, stop: runtime.RunOptions | None
-) -> tuple[np.ndarray, np.ndarray] | None:
-    """The frame's own result at the first's place and exposure, and where it has one."""
+def _surroundings(rgb: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The colour of the recovered highlights nearby, and whether there are any.
+
+    It stands in where something has moved in front of them in the darker frame, which would leave a dull patch.
+    """
+    side = (FILL_SIDE, FILL_SIDE)
+    sums, weights = (cv2.blur(cv2.blur(each, side), side) for each in (rgb * thrice(weight), weight))
+    return sums / thrice(np.maximum(weights, 1e-4)), ramp(weights, 1e-4, 0.02)
+
+
+def _seen_by(frame: Frame, area: Rect, first: Inference, stop: runtime.RunOptions | None) -> np.ndarray:
+    """The frame's own result at the first's place and exposure, continued beyond its edges."""
     xs, ys = frame.layers[0].flow.places(area)
     for layer in frame.layers[1:]:
         assert layer.share is not None
@@ -53,10 +63,9 @@ def _seen_by(
         for places, own_places in zip((xs, ys), layer.flow.places(area), strict=True):
             np.copyto(places, own_places, where=own)
     whole = first.mosaic.frame
-    if not (part := bounds(xs, ys, 4) & whole):
-        return None
+    xs, ys = xs.clip(0, whole.width - 1), ys.clip(0, whole.height - 1)
+    part = bounds(xs, ys, 4) & whole
     window, told = window_for(first, part), replace(first, noise=frame.noise)
     rgb = demosaic(told, Mosaic(frame.samples.read(window), first.mosaic.pattern), window, part, stop)
-    inside = (xs > -1) & (ys > -1) & (xs < whole.width) & (ys < whole.height)
     moved = cv2.remap(rgb, xs - part.left, ys - part.top, cv2.INTER_LANCZOS4, None, cv2.BORDER_REPLICATE)
-    return np.minimum(moved, 1) / frame.ratio, inside
+    return np.minimum(moved, 1) / frame.ratio

@@ -9,7 +9,7 @@ from photosite.learned import runtime
 from photosite.learned.inference import Inference
 from photosite.learned.tiling import part_in_view
 from photosite.merge.filters import cut, widened
-from photosite.merge.task import LONGEST_SIDE, UNIT
+from photosite.merge.task import UNIT, even_tiles
 from photosite.raw.mosaic import Mosaic
 from photosite.rect import Rect
 
@@ -29,7 +29,7 @@ def demosaic(
     part = part.moved(-window.left, -window.top)
     cover = Rect.around(inference.tiles_in(mosaic.frame))
     rgb = np.empty((part.height, part.width, 3), np.float32)
-    for piece in part.tiles(LONGEST_SIDE, LONGEST_SIDE):
+    for piece in even_tiles(part):
         tile = part_in_view(cover, piece, inference.engine.model.stride)
         cut(rgb, part, piece)[:] = cut(as_rgb(inference.compute(tile, stop)), tile & mosaic.frame, piece)
     return rgb

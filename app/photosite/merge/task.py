@@ -1,5 +1,6 @@
 """What an edit asks of the network: the photo alone, or a merge of its frames."""
 
+import math
 import threading
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -30,6 +31,11 @@ MERGE_VERSION = 1
 UNIT = 24
 LONGEST_SIDE = TILE_SIDE - UNIT
 """Of a part, so that it is still a tile once it is rounded out to whole strides."""
+
+
+def even_tiles(area: Rect) -> list[Rect]:
+    """Of nearly one size, so that none is mostly halo."""
+    return area.tiles(*(math.ceil(side / math.ceil(side / LONGEST_SIDE) / UNIT) * UNIT for side in area[2:]))
 
 
 def task_for(
@@ -72,11 +78,7 @@ class Merge:
         return self._merging.frames_read if self._merging else 0
 
     def tiles_in(self, area: Rect) -> list[Rect]:
-        def even_share(length: int) -> int:
-            return -(-length // (-(-length // LONGEST_SIDE) * UNIT)) * UNIT
-
-        frame = self.mosaic.frame
-        return [tile for tile in frame.tiles(even_share(frame.width), even_share(frame.height)) if tile & area]
+        return [tile for tile in even_tiles(self.mosaic.frame) if tile & area]
 
     def compute(self, tile: Rect, stop: runtime.RunOptions | None = None) -> np.ndarray:
         """As float16: linear camera RGB; the level at which the pixel saturates, if it is bright; the frames used."""

@@ -1,0 +1,55 @@
+"""`photosite export --merge`, beside the export of one of its frames."""
+
+import contextlib
+import subprocess
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from benchmarks.measure import gigabytes, photosite, report
+from photosite.simulate.sample import harbour
+from photosite.simulate.sensor import Sensor
+
+COUNTS = (2, 8, 16)
+WIDTH, HEIGHT = 5472, 3648
+STRIP_ROWS = 456
+
+
+def burst(folder: Path, count: int) -> list[Path]:
+    """Handheld frames of 20 MP at ISO 6400."""
+    scene, sensor, rng = cv2.GaussianBlur(harbour(), (0, 0), 0.6), Sensor(), np.random.default_rng(0)
+    raws = [folder / f"{number:02}.dng" for number in range(count)]
+    for raw in raws:
+        shake = cv2.getRotationMatrix2D((WIDTH / 2, HEIGHT / 2), rng.normal(0, 0.2), 1)
+        shake[:, 2] += rng.uniform(-20, 20, 2)
+        seen = cv2.warpAffine(scene, shake, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REFLECT)
+        strips = [sensor.expose(strip, rng.integers(2**31)) for strip in np.split(seen, HEIGHT // STRIP_ROWS)]
+        raw.write_bytes(sensor.dng(np.concatenate(strips)))
+    return raws
+
+
+def export(raws: list[Path]) -> tuple[float, float]:
+    """Seconds, and the peak of the memory in GB that the command and its decoders hold together."""
+    options = ["-o", raws[0].parent / "out", "--no-cache", "--overwrite", *["--merge"] * (len(raws) > 1)]
+    start, peak = time.perf_counter(), 0.0
+    process = subprocess.Popen(photosite("export", *raws, *options), stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        with contextlib.suppress(OSError):  # A thread or a decoder may end meanwhile.
+            lists = Path(f"/proc/{process.pid}/task").glob("*/children")
+            children = [int(pid) for each in lists for pid in each.read_text().split()]
+            peak = max(peak, sum(map(gigabytes, [process.pid, *children])))
+        time.sleep(0.05)
+    if process.returncode:
+        raise SystemExit("the export failed")
+    return time.perf_counter() - start, peak
+
+
+def merge(folder: Path) -> None:
+    raws = burst(folder, max(COUNTS))
+    single = min(export(raws[:1])[0] for _ in range(3))
+    report("20 MP: one frame to JPEG", f"{single:.1f} s")
+    for count in COUNTS:
+        seconds, memory = export(raws[:count])
+        report(f"20 MP: {count} frames merged to JPEG", f"{seconds:.1f} s, {seconds / single:.1f}×, {memory:.2f} GB")
