@@ -23,9 +23,9 @@ def burst(folder: Path, count: int) -> list[Path]:
     raws = [folder / f"{number:02}.dng" for number in range(count)]
     for raw in raws:
         shake = cv2.getRotationMatrix2D((WIDTH / 2, HEIGHT / 2), rng.normal(0, 0.2), 1)
-        shake[:, 2] += rng.uniform(-20, 20, 2)
+        shake = shake + np.column_stack([np.zeros((2, 2)), rng.uniform(-20, 20, 2)])
         seen = cv2.warpAffine(scene, shake, (WIDTH, HEIGHT), borderMode=cv2.BORDER_REFLECT)
-        strips = [sensor.expose(strip, rng.integers(2**31)) for strip in np.split(seen, HEIGHT // STRIP_ROWS)]
+        strips = [sensor.expose(strip, int(rng.integers(2**31))) for strip in np.split(seen, HEIGHT // STRIP_ROWS)]
         raw.write_bytes(sensor.dng(np.concatenate(strips)))
     return raws
 
