@@ -27,6 +27,7 @@ from photosite.store.document import Document
 from photosite.store.journal import Journal
 from photosite.store.merged_frames import frames_to_merge
 from photosite.store.preferences import Preferences
+from photosite.store.presets import preset_values
 
 PathText = str | PathLike[str]
 ADJUSTMENTS = (*CONTROLS, "align_on_sky")
@@ -34,35 +35,29 @@ _gpu = cache(open_gpu)
 
 
 def picture(
-    raw: PathText,
-    *,
-    bits: int = 8,
-    space: str = "srgb",
-    long_edge: int | None = None,
-    masks: Sequence[str] = (),
-    merge: Sequence[PathText] = (),
-    copy: int = 0,
-    **adjustments: Any,
+    raw: PathText, *, bits: int = 8, space: str = "srgb", long_edge: int | None = None, **choices: Any
 ) -> np.ndarray:
     """The finished picture, upright, as rows × columns × RGB of uint8 or uint16.
 
-    The photo's sidecar applies; `adjustments` replace its values, under the names of `Edit`'s fields. `masks` are
-    added to its own, each in the words of `--mask`. `merge` has the other frames of a burst or a bracket. `copy` is
-    the number of a virtual copy.
+    The photo's sidecar applies. Further keywords replace its values, under the names of `Edit`'s fields, or are:
+
+    - `masks`: added to its own, each in the words of `--mask`;
+    - `preset`: the name of one, or the path of Lightroom's;
+    - `merge`: the other frames of a burst or a bracket;
+    - `copy`: the number of a virtual copy.
     """
     if bits not in (8, 16) or space not in SPACES or (long_edge is not None and long_edge < 1):
         raise ValueError(f"bits is 8 or 16, long_edge is positive, and space is one of {', '.join(SPACES)}")
-    opened = _open(Path(raw), adjustments, masks, merge, copy)
-    return _exporter(ExportSettings(Path(), bits=bits, space=space, long_edge=long_edge)).picture(
-        *opened, lambda _: None
-    )
+    opened, settings = _open(Path(raw), **choices), ExportSettings(Path(), bits=bits, space=space, long_edge=long_edge)
+    return _exporter(settings).picture(*opened, lambda _: None)
 
 
-def camera_rgb(
-    raw: PathText, *, masks: Sequence[str] = (), merge: Sequence[PathText] = (), copy: int = 0, **adjustments: Any
-) -> np.ndarray:
-    """The demosaiced sensor as float32, as in a `camera-tiff`: 0 is black, 1 is white, and nothing else is applied."""
-    opened = _open(Path(raw), adjustments, masks, merge, copy)
+def camera_rgb(raw: PathText, **choices: Any) -> np.ndarray:
+    """The demosaiced sensor as float32, as in a `camera-tiff`: 0 is black, 1 is white, and nothing else is applied.
+
+    It takes the further keywords of `picture`.
+    """
+    opened = _open(Path(raw), **choices)
     return _exporter(ExportSettings(Path())).camera_rgb(*opened, lambda _: None)
 
 
@@ -72,25 +67,37 @@ def _exporter(settings: ExportSettings) -> Exporter:
 
 
 def _open(
-    raw: Path, adjustments: dict[str, Any], masks: Sequence[str], merge: Sequence[PathText], copy: int
+    raw: Path,
+    *,
+    masks: Sequence[str] = (),
+    preset: PathText | None = None,
+    merge: Sequence[PathText] = (),
+    copy: int = 0,
+    **adjustments: Any,
 ) -> tuple[Photo, Edit]:
     for name in adjustments.keys() - ADJUSTMENTS:
         raise TypeError(f"{name} is not an adjustment; there are {', '.join(ADJUSTMENTS)}")
-    values = completed(from_plain(Edit, to_plain(Edit, adjustments)))
+    values = preset_values(str(preset), warnings.warn) if preset else {}
+    values |= completed(from_plain(Edit, to_plain(Edit, adjustments)))
     try:
         drawn = [DrawnMask.parse(text) for text in ([masks] if isinstance(masks, str) else masks)]
     except ValueError as error:
         raise ValueError(f"a mask takes {error}") from None
     journal = Journal.if_present(warnings.warn)
     try:
+        if merge:
+            others = [merge] if isinstance(merge, str | PathLike) else merge
+            values["frames"] = frames_to_merge(raw, [Path(each) for each in others])
         with contextlib.closing(journal) if journal else contextlib.nullcontext():
-            if merge:
-                others = [merge] if isinstance(merge, str | PathLike) else merge
-                values["frames"] = frames_to_merge(raw, [Path(each) for each in others])
-            (original := Document(raw, journal)).checked()
-            if not (version := next((each for each in original.versions() if each.number == copy), None)):
-                raise PhotositeError(f"it has no copy {copy}")
-            order = Order.of(version, values, drawn)
+            order = Order.of(_version(Document(raw, journal), copy), values, drawn)
         return order.open(decode)
     except PhotositeError as error:
         raise PhotositeError(explain(raw, error)) from error
+
+
+def _version(original: Document, number: int) -> Document:
+    original.checked()
+    for version in original.versions():
+        if version.number == number:
+            return version
+    raise PhotositeError(f"it has no copy {number}")

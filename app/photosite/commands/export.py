@@ -47,6 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     option("--align-on-sky", action=argparse.BooleanOptionalAction, help="in a merge, follow the stars as they drift")
 
     group = parser.add_argument_group("adjustments", "Each replaces the sidecar's value, for this export only.")
+    own = "one of Photosite's presets, or Lightroom's; other options win over it"
+    group.add_argument("--preset", metavar="NAME|FILE.xmp", help=own)
     group.add_argument(
         "--mask",
         action="append",
@@ -92,6 +94,10 @@ def run(options: argparse.Namespace) -> int:
         raise PhotositeError(f"there are no raw files in {', '.join(map(str, options.paths))}")
     deliveries = _deliveries(options)
     overrides = completed({name: given[name] for name in (*CONTROLS, "align_on_sky") if name in given})
+    if options.preset:
+        from photosite.store.presets import preset_values
+
+        overrides = preset_values(options.preset, print_notice) | overrides
     if options.merge:
         raws, overrides["frames"] = raws[:1], frames_to_merge(raws[0], raws[1:])
     with contextlib.closing(Decoder()) as decoder:

@@ -30,14 +30,14 @@ REQUIRED_TAGS = {
     "Exif.Image.XResolution": "300/1",
     "Exif.Image.YResolution": "300/1",
     "Exif.Image.ResolutionUnit": "2",
-    "Exif.Photo.ExifVersion": "48 50 51 50",
+    "Exif.Photo.FlashpixVersion": "48 49 48 48",
 }
 REQUIRED_IN_JPEG = {
     "Exif.Image.YCbCrPositioning": "1",
     "Exif.Photo.ComponentsConfiguration": "1 2 3 0",
-    "Exif.Photo.FlashpixVersion": "48 49 48 48",
 }
 MILLIMETRES_PER_UNIT = {2: 25.4, 3: 10, 4: 1}
+EXIF_2_32 = "48 50 51 50"
 SRGB, UNCALIBRATED = 1, 65535
 
 
@@ -60,18 +60,26 @@ def read_metadata(tags: ExifTags) -> Metadata:
         equivalent_focal_length_mm=number(tags.find("Exif.Photo.FocalLengthIn35mmFilm")),
         pixels_per_mm=tags.number("Exif.Photo.FocalPlaneXResolution")
         / MILLIMETRES_PER_UNIT.get(round(tags.number("Exif.Photo.FocalPlaneResolutionUnit")), 25.4),
-        exif=_kept_tags(exif),
+        exif=_kept_tags(exif, _converters_lens(tags)),
     )
 
 
-def _kept_tags(tags: exiv2.ExifData) -> bytes:
+def _converters_lens(tags: ExifTags) -> str:
+    """Adobe's converter takes the name from the maker's notes, and leaves it in XMP alone."""
+    return text_of(tags.xmp["Xmp.aux.Lens"]) if "Xmp.aux.Lens" in tags.xmp else ""
+
+
+def _kept_tags(tags: exiv2.ExifData, lens: str) -> bytes:
     carrier = exiv2.ImageFactory.create(exiv2.ImageType.jpeg)
     kept = carrier.exifData()
+    if lens:
+        kept["Exif.Photo.LensModel"] = lens
+    placed = "Exif.GPSInfo.GPSLatitude" in tags  # Many cameras write an empty GPS directory.
     for datum in tags:
         group, name = datum.groupName(), datum.tagName()
         if group == "Image" and name in MISPLACED_PHOTO_TAGS:
             group = "Photo"
-        wanted = {"Image": name in KEPT_IMAGE_TAGS, "Photo": name not in DROPPED_PHOTO_TAGS, "GPSInfo": True}
+        wanted = {"Image": name in KEPT_IMAGE_TAGS, "Photo": name not in DROPPED_PHOTO_TAGS, "GPSInfo": placed}
         if wanted.get(group) and 0 < datum.size() < 8192:
             kept[f"Exif.{group}.{name}"] = datum.value()
     carrier.writeMetadata()
@@ -92,12 +100,15 @@ def with_exif(
             if location or datum.groupName() != "GPSInfo":
                 tags[datum.key()] = datum.value()
     # Many cameras name the lens only in their maker's notes, which are left behind.
-    lens = {"Exif.Photo.LensModel": metadata.lens} if re.search(r"\d.*[a-zA-Z]|[a-zA-Z].*\d", metadata.lens) else {}
+    lens = {"Exif.Photo.LensModel": metadata.lens} if _names_a_lens(metadata.lens) else {}
     for key, value in (REQUIRED_TAGS | (REQUIRED_IN_JPEG if is_jpeg else {}) | lens).items():
         if key not in tags or not tags[key].toString().strip():
             tags[key] = value
     if is_jpeg:
         tags["Exif.Photo.PixelXDimension"], tags["Exif.Photo.PixelYDimension"] = image.pixelWidth(), image.pixelHeight()
+    # Earlier versions have no tag for the lens. The digits' codes sort as the versions do.
+    version = tags["Exif.Photo.ExifVersion"].toString() if "Exif.Photo.ExifVersion" in tags else ""
+    tags["Exif.Photo.ExifVersion"] = max(version, EXIF_2_32)
     tags["Exif.Image.Software"] = f"Photosite {__version__}"
     tags["Exif.Photo.ColorSpace"] = SRGB if srgb else UNCALIBRATED
     _add_notes(image, notes)
@@ -151,7 +162,13 @@ def export_record(path: Path) -> ExportRecord | None:
 
 
 def read_shot(path: Path) -> Shot:
-    return Shot.of(read_metadata(_tags_of(path)))
+    shot = Shot.of(read_metadata(tags := _tags_of(path)))
+    return shot._replace(lens=shot.lens if _names_a_lens(shot.lens) else _converters_lens(tags))
+
+
+def _names_a_lens(text: str) -> bool:
+    """For one that it does not know, exiv2 gives a bare code or "n/a"."""
+    return bool(re.search(r"\d", text) and re.search("[a-zA-Z]", text))
 
 
 def _tags_of(path: Path) -> ExifTags:

@@ -55,5 +55,7 @@ def apply_changes(
         values = outcome_of(change.undoes).reversal(state) if change.undoes else change.values
         so_far = outcome_of(change.id)
         before = {path: value_at(state, path) for path in values} | so_far.before
-        outcomes[change.id], state = Outcome(before, so_far.after | values), with_values(state, values)
+        state = with_values(state, values)
+        # Not `values` itself: a path into a mask or a copy that has gone stays unset.
+        outcomes[change.id] = Outcome(before, so_far.after | {path: value_at(state, path) for path in values})
     return state, outcomes

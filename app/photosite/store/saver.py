@@ -125,9 +125,11 @@ class Saver:
                 self._take_all()
             else:
                 self._take_new()
+            start = time.thread_time()
             self._save_due()
-            if last or started_at >= retry_at:
-                retry_at = time.monotonic() + RETRY_S
+            if last or started_at >= retry_at:  # A whole card may be locked.
+                took_s = time.thread_time() - start if self._held else 0
+                retry_at = time.monotonic() + max(RETRY_S, took_s / BUSIEST_SHARE)
             if not self._stopped.is_set():
                 self._on_held(dict(self._held))
             if last:
@@ -151,7 +153,7 @@ class Saver:
         self._last_number = max(number, self._last_number)
 
     def _save_due(self) -> None:
-        saved, reported, looked_at = 0, False, time.monotonic()
+        saved, reported, warned, looked_at = 0, False, bool(self._held), time.monotonic()
         while self._due and not self._stopped.is_set():
             photo, start = self._due.popitem()[0], time.thread_time()
             retried = self._held.pop(photo, "")
@@ -163,6 +165,9 @@ class Saver:
                 self._journal.flush()
                 self._take_new()
                 looked_at = time.monotonic()
+                if self._held and not warned:
+                    self._on_held(dict(self._held))
+                    warned = True
                 left = len(self._due.keys() - self._held.keys()) if self._held else len(self._due)
                 if self._on_progress and left and saved + left >= FEWEST_WITH_PROGRESS:
                     self._on_progress(saved, saved + left)

@@ -31,7 +31,7 @@ class Xmp:
             data = self._read()
         try:
             parser = etree.XMLParser(resolve_entities=False, huge_tree=True)
-            self._root = etree.fromstring(data.strip() or EMPTY, parser)
+            self._root = etree.fromstring(data.lstrip() or EMPTY, parser)
         except etree.XMLSyntaxError as error:
             raise self.fault(f"is not valid XML ({error.msg})") from error
         rdf = next(self._root.iter(f"{{{RDF}}}RDF"), None)
