@@ -10,7 +10,7 @@ import numpy as np
 
 from photosite.colorimetry import OUTPUT_SPACES
 from photosite.edit.edit import Edit
-from photosite.export import writers
+from photosite.export import merged_dng, writers
 from photosite.export.parts import OnProgress, Part, PartRenderer
 from photosite.export.settings import PICTURE_FORMATS, ExportSettings
 from photosite.photo.photo import Photo
@@ -64,7 +64,7 @@ class Exporter:
                 return _Whole(np.empty((*size, 3), f"uint{settings.bits}"), self._tiff)
             case "camera-tiff":
                 return _Whole(np.empty((*size, 3), np.float32), partial(writers.tiff, space=None))
-        return _LinearDng(self._renderer, photo)
+        return _LinearDng(self._renderer, photo, merged=bool(edit.frames))
 
     def with_metadata(self, encode: Encode, metadata: Metadata, record: ExportRecord, notes: ExportNotes) -> bytes:
         srgb = self.is_picture and self._settings.space == "srgb"
@@ -148,16 +148,19 @@ class _JpegBands:
 
 
 class _LinearDng:
-    def __init__(self, renderer: PartRenderer, photo: Photo) -> None:
-        self._renderer, self._photo = renderer, photo
-        self._counts = np.empty((*photo.mosaic.samples.shape[:2], 3), np.uint16)
+    def __init__(self, renderer: PartRenderer, photo: Photo, *, merged: bool) -> None:
+        self._renderer, self._photo, self._merged = renderer, photo, merged
+        self._counts: np.ndarray = np.empty((*photo.mosaic.samples.shape[:2], 3), np.float16 if merged else np.uint16)
 
     def take(self, part: Part) -> None:
         rect, render_into = part
         render_into(rgb := np.empty((rect.height, rect.width, 3), np.float32))
-        self._counts[rect.slices] = writers.dng_counts(self._photo, rgb, rect)
+        rgb = writers.flat_fielded(self._photo, rgb, rect)
+        self._counts[rect.slices] = rgb if self._merged else writers.dng_counts(rgb)
 
     def finish(self) -> Encode:
+        if self._merged:
+            self._photo, self._counts = merged_dng.fitted(self._photo, self._counts)
         return partial(writers.linear_dng, self._photo, self._counts, self._preview())
 
     def _preview(self) -> np.ndarray:
@@ -165,7 +168,9 @@ class _LinearDng:
         photo = self._photo
         crop = photo.description.chosen or photo.description.crop
         step = max(1, max(crop[2:]) // (2 * DNG_PREVIEW_SIDE))
-        small = photo.with_pixels(self._counts[crop.slices][::step, ::step] / np.float32(writers.DNG_WHITE))
+        small = photo.with_pixels(
+            self._counts[crop.slices][::step, ::step] / np.float32(writers.dng_white(self._counts))
+        )
         view = View.whole(small.warp(Edit()), DNG_PREVIEW_SIDE)
         return self._renderer.pixels(small, Edit(), view, Output(), "uint8", lambda _: None)
 

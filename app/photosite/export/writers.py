@@ -75,13 +75,22 @@ def tiff(pixels: np.ndarray, space: str | None) -> bytes:
     return file.getvalue()
 
 
-def dng_counts(photo: Photo, camera_rgb: np.ndarray, rect: Rect) -> np.ndarray:
+def flat_fielded(photo: Photo, camera_rgb: np.ndarray, rect: Rect) -> np.ndarray:
     """A part of a linear DNG. A flat field is applied, since few converters would."""
     frame, flat_field = photo.mosaic.frame, photo.description.optics.flat_field
     if flat_field is not None:
         rows = resample_grid(flat_field, frame.height, flat_field.shape[1])[rect.top : rect.bottom]
         camera_rgb = camera_rgb * resample_grid(rows, len(rows), frame.width)[:, rect.left : rect.right]
+    return camera_rgb
+
+
+def dng_counts(camera_rgb: np.ndarray) -> np.ndarray:
     return (camera_rgb * DNG_WHITE + 0.5).clip(0, DNG_WHITE).astype(np.uint16)
+
+
+def dng_white(counts: np.ndarray) -> int:
+    """A wide bracket is stored in floating point."""
+    return DNG_WHITE if counts.dtype == np.uint16 else 1
 
 
 def linear_dng(photo: Photo, counts: np.ndarray, preview: np.ndarray) -> bytes:
@@ -92,4 +101,4 @@ def linear_dng(photo: Photo, counts: np.ndarray, preview: np.ndarray) -> bytes:
     description = Description(
         original.whole or original.crop, original.orientation, colour, lens_opcodes=original.lens_opcodes, chosen=chosen
     )
-    return dng_writer.encode(counts, None, (0, DNG_WHITE), description, photo.metadata, preview=preview)
+    return dng_writer.encode(counts, None, (0, dng_white(counts)), description, photo.metadata, preview=preview)
