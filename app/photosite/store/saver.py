@@ -7,9 +7,10 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from photosite.errors import PhotositeError
 from photosite.store.changes import apply_changes
@@ -68,8 +69,13 @@ def save(journal: Journal, photo: PhotoKey, share: Notify | None = None) -> str:
 def _turn_among_windows() -> Iterator[None]:
     with contextlib.ExitStack() as stack:
         with contextlib.suppress(OSError):  # With no data folder to write in, sidecars are saved all the same.
-            stack.enter_context(FileLock(journal_path().with_suffix(".lock")))
+            stack.enter_context(_lock_of(journal_path()))
         yield
+
+
+@cache
+def _lock_of(journal: Path) -> BaseFileLock:
+    return FileLock(journal.with_suffix(".lock"))
 
 
 class Saver:

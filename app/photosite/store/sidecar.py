@@ -24,7 +24,7 @@ FORMAT_1_NAMESPACE = "urn:photosite:edit:"
 VERSION, RAW = "Version", "RawFingerprint"
 # Written even at their defaults, so that the intent outlasts a change of those.
 ALWAYS_RECORDED = ("learned", "strength", "model")
-OWN_SETTINGS = tuple(name for name in controls_of(State) if name not in controls_of(Notes))
+OWN_SETTINGS = controls_of(State).keys() - controls_of(Notes).keys()
 SHARED_NOTES = ("rating", "label", "keywords")
 
 
@@ -98,13 +98,13 @@ class Sidecar:
         recorded = state.differences(Edit())
         if recorded:
             recorded = {name: getattr(state, name) for name in ALWAYS_RECORDED} | recorded
-        plain = dict.fromkeys(OWN_SETTINGS) | to_plain(State, recorded | {"copies": state.copies or None})
-        properties = {VERSION: str(FORMAT_VERSION), **({RAW: self._fingerprint} if self._fingerprint else {})}
+        plain = to_plain(State, recorded | ({"copies": state.copies} if state.copies else {}))
         present = self._xmp.properties(NAMESPACE)
+        properties: dict[str, Plain] = {key: None for key in present if _snake(key) in OWN_SETTINGS}
+        properties |= {VERSION: str(FORMAT_VERSION), **({RAW: self._fingerprint} if self._fingerprint else {})}
+        properties |= self._unknown | {_camel(name): _renamed(x, _camel) for name, x in plain.items()}
         self._xmp.drop(FORMAT_1_NAMESPACE)
-        for key, value in (
-            properties | self._unknown | {_camel(name): _renamed(x, _camel) for name, x in plain.items()}
-        ).items():
+        for key, value in properties.items():
             if present.get(key) != value:
                 self._xmp.set("photosite", NAMESPACE, key, value)
         write_notes(self._xmp, {name: x for name, x in state.part(Notes).items() if x != getattr(self.state, name)})
