@@ -71,6 +71,8 @@ def read_preset(path: Path) -> Imported:
         )
     if not (xmp := Xmp(path)).exists:
         raise PhotositeError(f"there is no file {path}")
+    if not path.stat().st_size:
+        raise PhotositeError(f"{path.name} is empty")
     settings = Settings(path, xmp.properties(CAMERA_RAW))
     if settings.text("PresetType") == "Look":
         raise settings.fault("PresetType", "“Normal” in a preset; this is a profile, which Photosite cannot use")

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from photosite.edit.adjustments import GROUPS
 from photosite.edit.edit import Edit
 from photosite.edit.masks import Brush, ColourRange, Linear, LuminanceRange, Mask, Object, Radial, Shape, Stroke
 from photosite.ui.develop.workspace import icon_button
@@ -47,6 +48,7 @@ class MaskPanel(QWidget):
         super().__init__()
         self.list, self.parts, self.hint = QListWidget(), ComboBox("Part of the mask", {}), Label(role="quiet")
         self.list.setAccessibleName("Masks")
+        self.list.setObjectName("masks")
         self.list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.list.setToolTip("Double-click renames a mask, and its box hides it")
         self.overlay, new = check_box("Show in red"), QGridLayout()
@@ -75,7 +77,7 @@ class MaskPanel(QWidget):
         if record not in self._forms:
             form = Form(self, record)
             form.changed.connect(self.brush_changed if record is Stroke else self.changed)
-            self._forms[record] = form, holder(column(*form.editors.values(), spacing=3))
+            self._forms[record] = form, holder(column(*_in_groups(form), spacing=3))
             (self._mask_form if record is Mask else self._part_forms).addWidget(self._forms[record][1])
             chain_focus(self.layout())
         return self._forms[record][0]
@@ -139,3 +141,13 @@ class MaskPanel(QWidget):
 
     def _asking(self, name: str, kind: type | None) -> Callable[[], None]:
         return partial(self.asked.emit, name, kind)
+
+
+def _in_groups(form: Form) -> list[QWidget]:
+    """A mask's sliders stand under headings, in the order of the photo's own."""
+    widgets = [editor for name, editor in form.editors.items() if form.controls[name].group not in GROUPS]
+    for group in GROUPS:
+        if editors := form.of_group(group):
+            widgets += [heading := Label(group, "quiet"), *editors]
+            heading.setContentsMargins(0, 8, 0, 0)
+    return widgets

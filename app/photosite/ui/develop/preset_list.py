@@ -55,8 +55,6 @@ class PresetList(QWidget):
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.list.customContextMenuRequested.connect(self._offer_deletion)
         self.amount.changed.connect(self._set_amount)
-        if caption := self.amount.findChild(Label):
-            caption.setFixedWidth(caption.fontMetrics().horizontalAdvance(AMOUNT.label) + 6)
         self.search.setPlaceholderText("Search")
         self.search.setAccessibleName("Search the presets")
         self.search.setClearButtonEnabled(True)
@@ -71,7 +69,11 @@ class PresetList(QWidget):
         add.setMenu(choices)
         add.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         add.setStyleSheet("QToolButton { padding: 0; } QToolButton::menu-indicator { image: none; }")
-        heading, amount = row(Label("Presets", "pageTitle"), None, add), row(self.amount)
+        # In so narrow a column, the track needs a line of its own.
+        heading, amount = (
+            row(Label("Presets", "pageTitle"), None, add),
+            column(self.amount, self.amount.track, spacing=0),
+        )
         for each in (heading, amount):
             each.setContentsMargins(6, 2, 0, 0)
         self.setLayout(column(heading, self.search, self.list, amount, margin=6, spacing=4))
@@ -130,7 +132,8 @@ class PresetList(QWidget):
 
     def _show_applied(self) -> None:
         applied = self._still_applied()
-        self.amount.setEnabled(applied is not None)
+        for widget in (self.amount, self.amount.track):
+            widget.setEnabled(applied is not None)
         self.amount.show_value(applied.amount if applied else 100, 100)
         self.list.mark(applied and applied.name)
 
@@ -159,7 +162,7 @@ class PresetList(QWidget):
     def _save(self) -> None:
         edit, taken = self._view.edit, self._presets.names()
         chosen = changed_settings(edit) & USUAL or USUAL
-        dialog = SettingsDialog(self.window(), "Save Preset", "Save", edit, chosen, named=True)
+        dialog = SettingsDialog(self, "Save Preset", "Save", edit, chosen, named=True)
         dialog.name.textChanged.connect(
             lambda text: dialog.confirm.setText("Replace" if text.strip() in taken else "Save")
         )

@@ -1,18 +1,12 @@
 """A list whose rows are shown on the photo while the pointer or the keyboard rests on them."""
 
-from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QItemSelectionModel, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 
 KEY = Qt.ItemDataRole.UserRole
 # The pointer may only be on its way across the list.
 REST_MS = 70
-STYLE = """
-QListWidget { background: transparent; }
-QListWidget::item { padding: 2px 6px; border-radius: 4px; }
-QListWidget::item:hover:enabled, QListWidget::item:focus { background: #383838; }
-QListWidget::item:selected { background: #4a4a4a; color: white; }
-"""
 
 
 class PreviewList(QListWidget):
@@ -25,11 +19,10 @@ class PreviewList(QListWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.setStyleSheet(STYLE)
+        self.setObjectName("previews")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.setMouseTracking(True)
         self._pointed_at: object = None
         self._timer = QTimer(self, singleShot=True, interval=REST_MS)
@@ -47,14 +40,18 @@ class PreviewList(QListWidget):
         return [self.item(number) for number in range(self.count())]
 
     def mark(self, key: object) -> None:
-        for item in self.rows():
-            item.setSelected(key is not None and item.data(KEY) == key)
+        if [item.data(KEY) for item in self.selectedItems()] != [key] * (key is not None):
+            for item in self.rows():
+                item.setSelected(key is not None and item.data(KEY) == key)
 
     def end_preview(self) -> None:
         self._timer.stop()
         if self._pointed_at is not None:
             self._pointed_at = None
             self.previewed.emit(None)
+
+    def selectionCommand(self, *_: object) -> QItemSelectionModel.SelectionFlag:
+        return QItemSelectionModel.SelectionFlag.NoUpdate
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)

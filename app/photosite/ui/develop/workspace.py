@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QStackedWidget, QToolButton, QWidget
 
 from photosite.ui.widgets.layouts import chain_focus, column, holder, row
@@ -20,6 +20,13 @@ STYLE = """
 #tile { background: #343434; padding: 4px 2px 4px 5px; }
 #tile:hover { background: #484848; }
 #pageTitle { font-weight: bold; }
+#previews, #masks { border: none; background: transparent; }
+#previews::item, #masks::item, #settings::item { padding: 3px 6px; border-radius: 4px; }
+#previews::item:hover:enabled, #previews::item:focus, #masks::item:hover { background: #383838; }
+#previews::item:selected, #masks::item:selected { background: #4c4c4c; color: white; }
+QAbstractItemView::indicator { width: 13px; height: 13px; border: 1px solid #777777; border-radius: 3px; }
+QAbstractItemView::indicator:checked { image: url(icons:tick.svg); }
+QAbstractItemView::indicator:indeterminate { image: url(icons:partly.svg); }
 QSplitter::handle { background: #111111; }
 """
 
@@ -78,7 +85,6 @@ class Workspace(QWidget):
             self.splitter.addWidget(part)
         self.splitter.setStretchFactor(CENTRE, 1)
         self._widths = memory.recall("side_widths", _two_widths, FIRST_WIDTHS)
-        self.splitter.setSizes([self._widths[0], 1, self._widths[1]])
         self.splitter.splitterMoved.connect(self._keep_widths)
         self.setLayout(row(self.splitter, self._strip, spacing=0))
         self.setStyleSheet(STYLE)
@@ -97,7 +103,7 @@ class Workspace(QWidget):
     def fill_left(self, upper: QWidget, lower: QWidget) -> None:
         self._left.addWidget(upper)
         self._left.addWidget(lower)
-        self._left.setSizes([600, 400])
+        self._left.setSizes([620, 380])
 
     def add_page(self, name: str, title: str, icon: str, page: QWidget) -> None:
         """`title` is the tip of its button."""
@@ -116,6 +122,10 @@ class Workspace(QWidget):
         """Leaves only the centre, and the page that `but` names."""
         self._bare, self._kept_page = bare, but
         self._show_parts()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        left, right = self._widths
+        self.splitter.setSizes([left, max(1, self.splitter.width() - left - right - 2), right])
 
     def _choose(self, name: str) -> None:
         """A second click on a page's button leaves the page."""
