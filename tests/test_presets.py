@@ -16,6 +16,7 @@ from photosite.errors import PhotositeError
 from photosite.photo.lightroom_edit import taken_over
 from photosite.store.lightroom.files import read_edit, read_preset
 from photosite.store.presets import Presets, preset_values, presets_path
+from photosite.ui.develop.preview_list import KEY
 from support import flat, open_photo, shoot, update_sidecar
 
 
@@ -206,7 +207,12 @@ def test_any_step_of_the_history_is_returned_to_also_after_a_restart(launch, raw
     editor.open(raw)
     steps = editor.view.history.list
     editor.until(lambda: steps.count() == 4)
+    keys = [item.data(KEY) for item in steps.rows()]
     wanted = [Edit(contrast=30, shadows=20), Edit(contrast=10, shadows=20), Edit(contrast=10), Edit()]
     for number in (2, 1, 3, 0, 2):
         editor.qtbot.mouseClick(steps.viewport(), LEFT, pos=steps.visualItemRect(steps.item(number)).center())
         assert (editor.view.edit, editor.window.shoot.current.rating) == (wanted[number], 3)
+    editor.view.change("Edit", {"whites": 5})
+    editor.until(lambda: [item.data(KEY) for item in steps.rows()][1:] == keys and steps.item(0).isSelected())
+    editor.window.commands["undo"].trigger()
+    editor.until(lambda: steps.item(3).isSelected())

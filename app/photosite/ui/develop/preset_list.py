@@ -62,7 +62,7 @@ class PresetList(QWidget):
         self.search.returnPressed.connect(lambda: leave_field(self.search))
         self.search.hide()
 
-        self.menu = QMenu("Prese&ts", self)
+        self.menu = QMenu("Prese&ts", view.workspace)
         self.menu.aboutToShow.connect(self._fill_menu)
         add, choices = icon_button("tool-add", "Save or import presets"), QMenu(self)
         self._add_commands(choices)
@@ -162,7 +162,7 @@ class PresetList(QWidget):
     def _save(self) -> None:
         edit, taken = self._view.edit, self._presets.names()
         chosen = changed_settings(edit) & USUAL or USUAL
-        dialog = SettingsDialog(self, "Save Preset", "Save", edit, chosen, named=True)
+        dialog = SettingsDialog(self._view.workspace, "Save Preset", "Save", edit, chosen, named=True)
         dialog.name.textChanged.connect(
             lambda text: dialog.confirm.setText("Replace" if text.strip() in taken else "Save")
         )
@@ -172,8 +172,8 @@ class PresetList(QWidget):
 
     def _ask_for_files(self) -> None:
         kinds = "Lightroom presets (*.xmp *.XMP);;All files (*)"
-        if names := QFileDialog.getOpenFileNames(self, "Import Lightroom Presets", "", kinds)[0]:
-            dialog = Dialog(self.window(), "Import Lightroom Presets", "OK", cancel=False)
+        if names := QFileDialog.getOpenFileNames(self._view.workspace, "Import Lightroom Presets", "", kinds)[0]:
+            dialog = Dialog(self._view.workspace, "Import Lightroom Presets", "OK", cancel=False)
             text = QPlainTextEdit(report_text(self.import_files([Path(name) for name in names])), readOnly=True)
             text.setMinimumSize(560, 220)
             dialog.add_wide("What was imported", text)
@@ -187,7 +187,9 @@ class PresetList(QWidget):
             menu.popup(self.list.viewport().mapToGlobal(point))
 
     def _delete(self, name: str) -> None:
-        if confirmed(self.window(), "Delete Preset", f"Delete “{name}”? Photos keep what it gave them.", "Delete"):
+        if confirmed(
+            self._view.workspace, "Delete Preset", f"Delete “{name}”? Photos keep what it gave them.", "Delete"
+        ):
             self._presets.delete(name)
             self._list()
 

@@ -1,7 +1,5 @@
 """Carries settings from one photo to others."""
 
-from typing import Any
-
 from photosite.edit.paths import Values
 from photosite.ui.develop.settings_dialog import USUAL, SettingsDialog
 from photosite.ui.develop.view import DevelopView
@@ -23,7 +21,3 @@ class Clipboard:
             self._view.shoot.change_selection("Paste Settings", self._copied)
         else:
             self._view.shoot.said.emit("No settings have been copied.")
-
-
-def SettingsClipboard(window: Any, *_: object) -> Clipboard:
-    return Clipboard(window.view)
