@@ -16,6 +16,7 @@ SUITES = {
     "window": "window",
     "library": "library",
     "local": "local",
+    "merge": "merge",
     "devices": "devices",
     "pictures": "pictures",
     "resolution": "resolution",

@@ -88,23 +88,22 @@ def _with_neighbours(marked: np.ndarray, combine: np.ufunc) -> np.ndarray:
 
 def _detailed_cells(mosaic: Mosaic, noise: NoiseModel, cover: Rect) -> np.ndarray:
     rows, columns = -(-cover.height // CELL), -(-cover.width // CELL)
-    inside = Rect.between(0, 0, *(side // CELL * CELL for side in mosaic.frame[2:]))
-    if not inside:
-        return np.ones((rows, columns), bool)
+    samples = mosaic.samples[: mosaic.frame.height // 2 * 2, : mosaic.frame.width // 2 * 2]
 
     def by_cell(values: np.ndarray, combine: np.ufunc) -> np.ndarray:
-        side = values.shape[1] * CELL // inside.width
+        side = values.shape[1] // -(-samples.shape[1] // CELL)
         lines = combine.reduce(values.reshape(-1, side, values.shape[1]), 1)
         return combine.reduce(lines.reshape(len(lines), -1, side), 2)
 
     def of_band(band: slice) -> np.ndarray:
-        twos = _halved(mosaic.samples[band.start * CELL : band.stop * CELL, : inside.width])
+        twos = _halved(samples[band.start * CELL : band.stop * CELL])
+        twos = np.pad(twos, [(0, -side % (CELL // 2)) for side in twos.shape], "symmetric")
         fours, fine = _halved(twos), _laplacian(twos)
         variance = noise.variance_at(by_cell(fours, np.add).clip(0) / CELL**2) * LAPLACIAN_GAIN
         energy, peak = by_cell(fine * fine, np.add) / CELL**2, by_cell(abs(_laplacian(fours)), np.maximum) / 4
         return (energy > MOST_ENERGY * variance) | (peak * peak > MOST_PEAK**2 * variance)
 
-    cells = np.concatenate(cores.over_bands(inside.height // CELL, of_band, CELLS_AT_ONCE))
+    cells = np.concatenate(cores.over_bands(-(-len(samples) // CELL), of_band, CELLS_AT_ONCE))
     return np.pad(cells, ((0, rows - len(cells)), (0, columns - cells.shape[1])), "edge")
 
 

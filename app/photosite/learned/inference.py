@@ -83,7 +83,7 @@ class Inference:
 
     @cached_property
     def _detail(self) -> DetailMap | None:
-        return self.small_engine and DetailMap.of(self.mosaic, self.noise, self.tiles_in(self.mosaic.frame))
+        return DetailMap.of(self.mosaic, self.noise, self.tiles_in(self.mosaic.frame)) if self.small_engine else None
 
     @cached_property
     def _points(self) -> BrightPoints:

@@ -20,5 +20,5 @@ def inference_for(photo: Photo, edit: Edit, device: str = "") -> Inference | Non
         f"{photo.digest} {photo.repaired}",
         photo.profile.balance,
         photo.noise.scaled(edit.noise_level / 100),
-        small and engine_for(small, CPU),  # which leaves a GPU to the large one
+        engine_for(small, CPU) if small else None,  # which leaves a GPU to the large one
     )

@@ -35,7 +35,7 @@ def encode(
     **options: Any,
 ) -> bytes:
     """`extra_tags` go with the raw image and replace those of the same name; `options` go to tifffile."""
-    file_tags, image_tags = _file_tags(description, metadata), _image_tags(counts, pattern, levels, description)
+    file_tags, image_tags = _file_tags(description, metadata, counts), _image_tags(counts, pattern, levels, description)
     if preview is None:
         file_tags, image_tags = [], file_tags + image_tags
     image_tags = list(
@@ -54,11 +54,12 @@ def encode(
     return file.getvalue()
 
 
-def _file_tags(description: Description, metadata: Metadata) -> list[Tag]:
+def _file_tags(description: Description, metadata: Metadata, counts: np.ndarray) -> list[Tag]:
     colour = description.colour
+    needed_version = 4 if counts.dtype.kind == "f" else 3 if description.lens_opcodes else 2
     tags: list[Tag] = [
         ("DNGVersion", "B", 4, (1, 4, 0, 0)),
-        ("DNGBackwardVersion", "B", 4, (1, 3 if description.lens_opcodes else 2, 0, 0)),
+        ("DNGBackwardVersion", "B", 4, (1, needed_version, 0, 0)),
         ("Make", "s", 0, (metadata.make or "Unknown").encode()),
         ("Model", "s", 0, (metadata.model or "Unknown").encode()),
         ("UniqueCameraModel", "s", 0, (metadata.camera or "Unknown").encode()),
