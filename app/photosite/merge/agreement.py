@@ -9,10 +9,12 @@ from photosite.noise.model import NoiseModel
 # Differences are judged at half size, where texture shows, and down to an eighth, where faint ghosts do.
 HALVINGS = (1, 2, 3)
 # The mean square of the difference, over what is expected: a frame counts fully up to one, and not from the other.
-ALIKE, UNLIKE = 1.9, 3.2
+ALIKE, UNLIKE = 1.9, 3.0
+# How much is added to that if all is unlike within a square of this side, at half size.
+SUSPICION, SURROUNDINGS = 4, 17
 # What is expected beside noise: flicker, as a share of the light; misalignment, in pixels; and what the first frame's
 # demosaic has missed, as a share of its finest detail.
-FLICKER, MISALIGNMENT, MISSED_DETAIL = 0.015, 0.2, 0.5
+FLICKER, MISALIGNMENT, MISSED_DETAIL = 0.01, 0.2, 0.5
 
 
 class Agreement:
@@ -35,16 +37,18 @@ class Agreement:
     def of(self, difference: np.ndarray, noise: NoiseModel) -> np.ndarray:
         """From 0 to 1, at half size. `noise` is the other frame's, at the first's exposure."""
         gain, read_variance = self._noise.gain + noise.gain, self._noise.read_variance + noise.read_variance
-        verdicts: list[np.ndarray] = []
+        squares: list[np.ndarray] = []
         for light, left, fixed in self._terms:
-            if verdicts:  # What is already left out must not spoil its surroundings at the next size.
-                difference = cv2.pyrDown(difference * thrice(verdicts[-1]))
+            if squares:  # What is already left out must not spoil its surroundings at the next size.
+                difference = cv2.pyrDown(difference * thrice(ramp(squares[-1], UNLIKE, ALIKE)))
             variance = cv2.add(cv2.scaleAdd(light, gain, fixed), np.append(left * read_variance + 1e-14, 0))
             scores = difference / cv2.sqrt(variance)
             # Most changes are of brightness, which the sum of the channels shows best.
             square = (channel_sum(scores * scores) + channel_sum(scores) ** 2) / 6
-            verdicts.append(ramp(blurred(square, 1.3), UNLIKE, ALIKE))
-        verdict = verdicts.pop()
-        for finer in reversed(verdicts):
-            verdict = np.minimum(finer, doubled(verdict, finer))
-        return 1 - spread(1 - verdict, 1)
+            squares.append(blurred(square, 1.3))
+        worst = np.minimum(squares.pop(), UNLIKE)
+        for finer in reversed(squares):
+            worst = np.maximum(np.minimum(finer, UNLIKE), doubled(worst, finer))
+        # What lies among moving things has probably moved too, and gets less benefit of the doubt.
+        suspicion = cv2.blur(ramp(worst, ALIKE, UNLIKE), (SURROUNDINGS, SURROUNDINGS))
+        return ramp(spread(worst + SUSPICION * suspicion, 1), UNLIKE, ALIKE)

@@ -125,7 +125,7 @@ class Gatherer:
         differences *= sites
         xs -= window.left
         ys -= window.top
-        return cv2.remap(differences, xs, ys, cv2.INTER_CUBIC), cv2.remap(sites, xs, ys, cv2.INTER_CUBIC)
+        return cv2.remap(differences, xs, ys, cv2.INTER_CUBIC), cv2.remap(sites, xs, ys, cv2.INTER_LINEAR)
 
     def _sites(self, rect: Rect) -> np.ndarray:
         """1 in the channel of each photosite."""

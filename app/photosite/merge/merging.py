@@ -32,8 +32,6 @@ if TYPE_CHECKING:
 GATHERED_SIDE = 528
 # Each frame that is being read takes about 16 bytes a pixel.
 MOST_PIXELS_BEING_READ, MOST_READERS = 64e6, 3
-# The gathered noise is not quite white, and the network does best when it expects a little more.
-TOLD_VARIANCE = 1.1
 # Frames that lie this close to the first, in pixels, have their photosites where it has.
 STILL = 0.25
 POLL_S = 0.05
@@ -89,7 +87,7 @@ class Merging:
     def _cleaned(self, rgb: np.ndarray, window: Rect, rect: Rect) -> np.ndarray:
         """Shaken frames have seen every colour at every pixel, so the network gets it in all four of Bayer's phases."""
         frames, noise = self._frames(), self._task.photo.noise
-        told = merged_noise(noise, frames).scaled(self._task.noise_factor * TOLD_VARIANCE**0.5)
+        told = merged_noise(noise, frames).scaled(self._task.noise_factor)
         if self._is_still:
             network, patterns = self._first, [self._first.mosaic.pattern]
         else:
