@@ -37,7 +37,7 @@ def _wheel(wheel: str, part: str) -> Slider:
         "saturation": (f"How strongly to tint {tones}", 0, 100),
         "luminance": (f"Darkens or brightens {tones}",),
     }[part]
-    return Slider(GRADING, label, tip, *limits, caption=part.capitalize())  # type: ignore[arg-type]
+    return Slider(GRADING, label, tip, *limits)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,13 +58,17 @@ class Adjustments:
     lens_correction: bool = _(True, Switch(LENS, "Correct the lens", "Undo distortion, fall-off and lateral colour"))
     lens_profile: str = _("", Packed(LENS, "Lens profile", "One that another machine may lack"))
     lens_distortion: float = _(
-        100, Slider(LENS, "Straightness", "How much of the profile's distortion to undo", 0, 200)
+        100, Slider(LENS, "Distortion correction", "How much of the profile's distortion to undo", 0, 200)
     )
-    lens_fall_off: float = _(100, Slider(LENS, "Evenness", "How much of the profile's fall-off to undo", 0, 200))
+    lens_fall_off: float = _(
+        100, Slider(LENS, "Fall-off correction", "How much of the profile's fall-off to undo", 0, 200)
+    )
     lateral_colour: bool = _(
         False, Switch(LENS, "Remove colour fringes", "Measured in the picture, if no profile has it")
     )
-    distortion: float = _(0, Slider(LENS, "Distortion", "To the right undoes barrel, and to the left pincushion"))
+    distortion: float = _(
+        0, Slider(LENS, "Distortion by hand", "To the right undoes barrel, and to the left pincushion")
+    )
     vignetting: float = _(0, Slider(LENS, "Vignetting", "Darkens or brightens the corners"))
     purple_fringe: float = _(
         0, Slider(LENS, "Purple fringe", "Removes purple rims at bright edges", 0, 100, local=True)
@@ -154,17 +158,15 @@ class Adjustments:
 
     sharpening: float = _(35, Slider(DETAIL, "Sharpening", "Judge it at 100%", 0, 150, local=True))
     sharpening_radius: float = _(
-        1, Slider(DETAIL, "Sharpening radius", "The size of what is sharpened", 0.5, 3, 0.1, "px", caption="Radius")
+        1, Slider(DETAIL, "Sharpening radius", "The size of what is sharpened", 0.5, 3, 0.1, "px")
     )
     edge_mask: float = _(0, Slider(DETAIL, "Edge mask", "Keeps sharpening to edges, and off skin and sky", 0, 100))
-    capture_sharpening: float = _(
-        0, Slider(DETAIL, "Capture sharpening", "Undoes the lens's softness", 0, 100, caption="Lens softness")
-    )
+    capture_sharpening: float = _(0, Slider(DETAIL, "Capture sharpening", "Undoes the lens's softness", 0, 100))
     capture_radius: float = _(
-        0.8, Slider(DETAIL, "Capture radius", "How soft the lens is", 0.5, 2, 0.05, "px", caption="Radius")
+        0.8, Slider(DETAIL, "Lens softness", "The blur that capture sharpening undoes", 0.5, 2, 0.05, "px")
     )
     luminance_smoothing: float = _(
-        0, Slider(DETAIL, "Luma noise", "Smooths grain, without the network", 0, 100, local=True)
+        0, Slider(DETAIL, "Luminance noise", "Smooths grain, without the network", 0, 100, local=True)
     )
     colour_smoothing: float = _(
         0, Slider(DETAIL, "Colour noise", "Smooths blotches, without the network", 0, 100, local=True)

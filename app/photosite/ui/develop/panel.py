@@ -1,39 +1,55 @@
 """The panel of adjustments, built from their declarations."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QToolButton, QWidget
 
-from photosite.edit.adjustments import BALANCE, CROP, GROUPS, LEARNED, LENS, LIGHT, PROFILE
-from photosite.edit.edit import MASKS, Edit
-from photosite.edit.spots import HEALING, Spot
+from photosite.edit.adjustments import (
+    BALANCE,
+    COLOUR,
+    CROP,
+    CURVES,
+    GRADING,
+    GROUPS,
+    LEARNED,
+    LENS,
+    LIGHT,
+    MIXER,
+    PRESENCE,
+    PROFILE,
+)
+from photosite.edit.edit import Edit
 from photosite.errors import PhotositeError
 from photosite.learned.manifest import models_for
 from photosite.noise.model import SOURCE_NAMES
 from photosite.photo.white_balance import PRESETS
 from photosite.preview.messages import Progress
 from photosite.raw.pattern import name_of
+from photosite.ui.develop.colour_controls import Grading, Mixer, curves
 from photosite.ui.develop.histogram import Histogram
-from photosite.ui.develop.mask_panel import MaskPanel
-from photosite.ui.develop.profile_choice import ProfileChoice
+from photosite.ui.develop.profile_choice import LutChoice, ProfileChoice
 from photosite.ui.widgets.actions import Actions
 from photosite.ui.widgets.editors import Form
 from photosite.ui.widgets.layouts import column, holder, row
 from photosite.ui.widgets.memory import Memory
-from photosite.ui.widgets.plain import ComboBox, Label, button, check_box, plain_tip
-from photosite.ui.widgets.section import Section
+from photosite.ui.widgets.plain import ComboBox, Label
+from photosite.ui.widgets.section import STYLE, Fold, Note, Section, small_button
 
 if TYPE_CHECKING:
     from photosite.photo.photo import Photo
 
-ORIGINAL = -1.0
-ASPECTS = {"Free": None, "Original": ORIGINAL, "1 : 1": 1.0} | {
-    f"{width} : {height}": width / height
-    for wide in ((3, 2), (4, 3), (5, 4), (16, 9))
-    for width, height in (wide, wide[::-1])
-}
 BALANCES = {"As shot": "as_shot", "Auto": "auto_balance"} | {name: name for name in (*PRESETS, "Custom")}
+UNFOLDED_AT_FIRST = (LEARNED, BALANCE, LIGHT, PRESENCE, COLOUR)
+# Each means nothing while the setting that it names is off.
+DEPENDENTS = {
+    "lut_amount": "lut", "capture_radius": "capture_sharpening", "grain_size": "film_grain",
+    "grain_roughness": "film_grain",
+}  # fmt: skip
+DEFAULTS = {group: Edit().of_groups({group}) for group in GROUPS if group != CROP}
+del DEFAULTS[LENS]["lens_profile"]  # It travels with the edit, and is no adjustment.
 
 
 class Panel(QWidget):
@@ -42,78 +58,80 @@ class Panel(QWidget):
 
     def __init__(self, actions: Actions, memory: Memory) -> None:
         super().__init__()
-        self._actions = actions
-        self.histogram, self.shooting_data = Histogram(), Label(role="quiet")
-        self.learned_status, self.lens_status = Label(role="quiet"), Label(role="quiet")
-        self.form, self.aspect = Form(self, Edit), ComboBox("Aspect ratio", ASPECTS)
-        self.editors = self.form.editors
-        self.profile, self.balance = ProfileChoice(), ComboBox("White balance", BALANCES)
-        self.form.changed.connect(self.changed)
-        self.profile.changed.connect(self.changed)
+        self._actions, self._memory = actions, memory
+        self._photo: Photo | None = None
+        self.histogram, self.exposure, self.camera = Histogram(), Note(), Note()
+        self.summary = holder(column(self.histogram, column(self.exposure, self.camera, spacing=0), margin=10))
+        for line in (self.exposure, self.camera):
+            line.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.learned_purpose, self.learned_status, self.lens_status = Note(), Label(role="quiet"), Note()
+        self.form, self.balance = Form(self, Edit), ComboBox("White balance", BALANCES)
+        self.editors, self.mixer, self.grading = self.form.editors, Mixer(self.form), Grading(self.form)
+        self.profile = ProfileChoice("Camera matches the JPEG that the camera made")
+        self.lut = LutChoice("A look from a .cube file that takes and gives sRGB")
+        self.lut.noticed.connect(self.profile.noticed)
+        for source in (self.form, self.profile, self.lut):
+            source.changed.connect(self.changed)
         self.balance.activated.connect(self._choose_balance)
-        self.pick = self._command("Pick grey", "pick", "Click or drag on something neutral (W)")
-        self.crop = self._command("Crop", "crop", "Show the crop frame (R)")
+        self.pick = self._command("Pick grey", "pick", "Pick grey: click or drag on something neutral (W)", "picker")
         self.pick.setCheckable(True)
-        self.crop.setCheckable(True)
         self.editors["learned"].setObjectName("learned")
         self.editors["learned"].setText("")
 
-        self.masks, self.spot_form, self.dust = MaskPanel(), Form(self, Spot), check_box("Show dust")
-        self.heal = self._command("Heal", "heal", "Click on a blemish, or stroke along it (Q)")
-        self.heal.setCheckable(True)
-        self.dust.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.sections = {group: self._section(group, memory) for group in (*GROUPS, HEALING, MASKS)}
+        self.sections = {group: self._section(group) for group in DEFAULTS}
         self.adjustments = holder(column(*self.sections.values(), None, spacing=0))
         self.scroller = QScrollArea(widgetResizable=True)
         self.scroller.setWidget(self.adjustments)
         self.scroller.setFrameShape(QFrame.Shape.NoFrame)
         self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.shooting_data.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setLayout(column(column(self.histogram, self.shooting_data, margin=10), self.scroller, spacing=0))
-        self.setFixedWidth(max(320, self.fontMetrics().averageCharWidth() * 46))
-        self._photo: Photo | None = None
+        self.scroller.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # or the sliders would shift
+        self.setLayout(column(self.scroller))
+        self.setStyleSheet(STYLE)
 
-    def _section(self, group: str, memory: Memory) -> Section:
-        switch = self.editors["learned"] if group == LEARNED else None
-        section = Section(group, memory, switch)
-        for editor in self.form.of_group(group):
-            if editor is not switch:
-                section.body.addWidget(editor)
-        self._add_extras(section, group)
+    def _section(self, group: str) -> Section:
+        builders: dict[str, Callable[[], QLayout]] = {
+            LEARNED: self._learned,
+            CURVES: partial(curves, self.form),
+            MIXER: self.mixer.build,
+            GRADING: self.grading.build,
+            PROFILE: lambda: column(self.profile, self.lut, self.editors["lut_amount"]),
+            LENS: self._lens,
+        }
+        beside_title: list[QWidget] = []
+        if group == LIGHT:
+            beside_title = [self._command("Auto", "auto", "Set the sliders from the picture (Ctrl+U)")]
+        others = {LEARNED: [self.editors["learned"]], BALANCE: [self.balance, self.pick], MIXER: [self.mixer.drag]}
+        build = builders.get(group, lambda: column(*self.form.of_group(group), spacing=0))
+        section = Section(
+            group, build, self._memory, *others.get(group, beside_title), unfolded=group in UNFOLDED_AT_FIRST
+        )
+        section.reset.clicked.connect(lambda: self.changed.emit(f"Reset {group}", dict(DEFAULTS[group]), None))
         return section
 
-    def _command(self, text: str, name: str, tip: str) -> QPushButton:
-        return button(text, lambda: self._actions[name].trigger(), tip)
-
-    def _add_extras(self, section: Section, group: str) -> None:
-        command = self._command
-        if group == LEARNED:
-            section.body.addWidget(self.learned_status)
-        elif group == HEALING:
-            remove = command("Remove", "remove_spot", "Take the selected spot away (Del)")
-            section.body.addLayout(
-                column(row(self.heal, remove, self.dust), *self.spot_form.editors.values(), spacing=3)
+    def _learned(self) -> QLayout:
+        def rest() -> QLayout:
+            return column(
+                *(self.editors[name] for name in ("model", "noise_level", "repair")), self.learned_status, spacing=3
             )
-        elif group == MASKS:
-            section.body.addWidget(self.masks)
-        elif group == PROFILE:
-            section.body.addWidget(self.profile)
-        elif group == LENS:
-            lens = row(self.lens_status, command("Choose…", "choose_lens", "Say which lens it is"))
-            lens.setStretch(0, 1)
-            section.body.insertLayout(1, lens)
-        elif group == BALANCE:
-            section.body.insertLayout(0, row(self.balance, self.pick))
-        elif group == LIGHT:
-            auto = command("Auto", "auto", "Set the sliders from the picture (Ctrl+U)")
-            section.body.insertLayout(0, row(auto, command("Reset", "reset_light", "Reset the light")))
-        elif group == CROP:
-            section.body.insertLayout(0, row(self.crop, self.aspect))
-            turns = command("Rotate left", "rotate_left", "Ctrl+["), command("Rotate right", "rotate_right", "Ctrl+]")
-            section.body.addLayout(row(*turns))
-            flip = command("Flip", "flip", "Mirror left and right")
-            section.body.addLayout(row(flip, command("Reset crop", "reset_crop", "Show the whole picture again")))
+
+        more = Fold("More", rest, self._memory)
+        more.header.setObjectName("more")
+        more.header.setAccessibleName("More of Learned Demosaic")
+        purpose = row(self.learned_purpose, more.header)
+        purpose.setStretch(0, 1)
+        return column(purpose, self.editors["strength"], more, spacing=2)
+
+    def _lens(self) -> QLayout:
+        switch, *others = self.form.of_group(LENS)
+        lens = row(self.lens_status, self._command("Choose…", "choose_lens", "Say which lens it is"))
+        lens.setStretch(0, 1)
+        return column(switch, lens, *others, spacing=1)
+
+    def _command(self, text: str, name: str, tip: str, icon: str = "") -> QToolButton:
+        button = small_button(text, tip, icon)
+        button.clicked.connect(lambda: self._actions[name].trigger())
+        return button
 
     def _choose_balance(self) -> None:
         if (name := self.balance.currentData()) in PRESETS:
@@ -121,48 +139,51 @@ class Panel(QWidget):
         elif name != "Custom":
             self._actions[name].trigger()
 
-    def reveal(self, widget: QWidget) -> None:
-        """Unfolds its section, and scrolls that to the top."""
-        section = next(section for section in self.sections.values() if section.isAncestorOf(widget))
-        section.header.setChecked(True)
-        QTimer.singleShot(50, self, lambda: self.scroller.verticalScrollBar().setValue(section.y()))
+    def reveal(self, group: str) -> None:
+        """Unfolds its section, and scrolls that into view."""
+        (section := self.sections[group]).header.setChecked(True)
+        QTimer.singleShot(50, self, lambda: self.scroller.ensureWidgetVisible(section, 0, 0))
 
     def show_photo(self, photo: "Photo | None") -> None:
         self._photo = photo
         self.adjustments.setEnabled(photo is not None)
         self.histogram.set_mosaic(photo.mosaic if photo else None)
+        unfit = photo and photo.why_not_learned
+        self.learned_purpose.setText(unfit or "Removes noise and keeps detail")
         if photo is None:
-            for label in (self.shooting_data, self.learned_status, self.lens_status):
+            for label in (self.exposure, self.camera, self.learned_status, self.lens_status):
                 label.setText("\n" * label.text().count("\n"))  # of the same height, so that nothing jumps
             return
         metadata = photo.metadata
-        self.shooting_data.setText(f"{metadata.exposure}\n{metadata.camera}")
-        self.shooting_data.setToolTip(plain_tip(f"{metadata.camera}\n{metadata.lens}\n{metadata.taken}".strip()))
+        self.exposure.setText(metadata.exposure)
+        self.camera.setText(" · ".join(filter(None, (metadata.camera, metadata.lens))))
         self.editors["framing"].setVisible(bool(photo.description.chosen or photo.description.whole))
         self.editors["model"].box.offer({_model_name(model.id): model.id for model in models_for(photo.mosaic.pattern)})
         self.show_progress(Progress(photo))
 
     def show_edit(self, edit: Edit) -> None:
-        photo, editors = self._photo, self.editors
-        self.form.show(edit, automatic=_as_shot(photo, edit) if photo else {})
-        self.profile.show_edit(edit)
+        photo, enable = self._photo, self.form.enable
+        possible = not (photo and photo.why_not_learned)
+        lens = photo.lens(edit).name if photo else ""
+        shown = {
+            "learned": possible and edit.learned,
+            "lens_correction": edit.lens_correction and bool(lens or not photo),
+        }
+        self.form.show(edit, automatic=_as_shot(photo, edit) if photo else {}, instead=shown)
+        for part in (self.profile, self.lut, self.mixer, self.grading):
+            part.show_edit(edit)
         named, balance = {"as_shot": (None, None), **PRESETS}, (edit.temperature, edit.tint)
         self.balance.choose(next((name for name, setting in named.items() if setting == balance), "Custom"))
         if photo:
-            self._show_lens(photo, edit)
-        possible = not (photo and photo.why_not_learned)
-        editors["learned"].setEnabled(possible)
-        editors["learned"].setChecked(possible and edit.learned)
-        for name in ("strength", "noise_level", "model"):
-            editors[name].setEnabled(possible and edit.learned)
-
-    def _show_lens(self, photo: "Photo", edit: Edit) -> None:
-        name, switch = photo.lens(edit).name, self.editors["lens_correction"]
-        self.lens_status.setText(name or f"No profile for {photo.metadata.lens or 'this lens'}")
-        switch.setEnabled(bool(name))
-        switch.setChecked(bool(name) and edit.lens_correction)
-        for amount in ("lens_distortion", "lens_fall_off"):
-            self.editors[amount].setEnabled(switch.isChecked())
+            self.lens_status.setText(lens or f"No profile for {photo.metadata.lens or 'this lens'}")
+        enable(possible, "learned")
+        enable(shown["learned"], "strength", "noise_level", "model")
+        enable(bool(lens), "lens_correction")
+        enable(shown["lens_correction"], "lens_distortion", "lens_fall_off")
+        for name, needed in DEPENDENTS.items():
+            enable(edit.uses(needed, getattr(Edit, needed)), name)
+        for group, section in self.sections.items():
+            section.reset.setVisible(any(getattr(edit, name) != value for name, value in DEFAULTS[group].items()))
 
     def show_progress(self, progress: Progress) -> None:
         photo = progress.photo

@@ -1,4 +1,4 @@
-"""The tone curve's editor."""
+"""The editor of a curve."""
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from photosite.edit.adjustments import DIAGONAL
 from photosite.edit.controls import Point, Points
 from photosite.edit.curves import curve_table
-from photosite.ui.widgets.gesture import ARROWS, KEY_STEP, Gesture
+from photosite.ui.widgets.gesture import ARROWS, KEY_STEP, Gesture, pace_of
 
 LEAST_GAP = 0.02
 GRAB_DISTANCE = 10
@@ -20,17 +20,20 @@ class CurveEditor(QWidget):
         super().__init__()
         self.points: tuple[Point, ...] = DIAGONAL
         self._selected, self._gesture = 0, Gesture()
-        self.setFixedHeight(150)
+        self.colour = QColor("#dcdcdc")
+        self._pointer = self._grip = (0.0, 0.0)
+        self.setFixedHeight(230)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName(control.label)
         self.setToolTip(
-            "Click to add a point, and double-click to remove it.\n"
+            "Click to add a point, and double-click to remove it. Shift makes a drag fine.\n"
             "Keys: Page Up and Page Down choose a point, arrows move it, Insert adds one, Delete removes it."
         )
 
     def show_value(self, points: tuple[Point, ...], default: object) -> None:
-        self.points, self._selected = points, min(self._selected, len(points) - 1)
-        self.update()
+        if points != self.points:
+            self.points, self._selected = points, min(self._selected, len(points) - 1)
+            self.update()
 
     def _plot(self) -> QRectF:
         return QRectF(self.rect()).adjusted(5, 5, -5, -5)
@@ -49,10 +52,13 @@ class CurveEditor(QWidget):
         self._selected = distances.index(min(distances))
         if min(distances) > GRAB_DISTANCE:
             self._insert(*self._in_plot(event))
+        self._pointer, self._grip = self._in_plot(event), self.points[self._selected]
         self.update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._move(*self._in_plot(event))
+        (x, y), (last_x, last_y), pace = self._in_plot(event), self._pointer, pace_of(event)
+        self._pointer, self._grip = (x, y), (self._grip[0] + pace * (x - last_x), self._grip[1] + pace * (y - last_y))
+        self._move(*self._grip)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._remove()
@@ -95,7 +101,8 @@ class CurveEditor(QWidget):
                 painter.drawLine(self._on_screen(share, 0), self._on_screen(share, 1))
                 painter.drawLine(self._on_screen(0, share), self._on_screen(1, share))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(self.palette().windowText(), 1.5))
+            painter.drawLine(self._on_screen(0, 0), self._on_screen(1, 1))
+            painter.setPen(QPen(self.colour if self.isEnabled() else QColor("#666666"), 1.5))
             table = curve_table(self.points)
             painter.drawPolyline([self._on_screen(index / (len(table) - 1), y) for index, y in enumerate(table)])
             for index, point in enumerate(self.points):

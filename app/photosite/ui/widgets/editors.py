@@ -1,18 +1,25 @@
 """A widget for each kind of control, and a form of them for any record of an edit."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
 from photosite.edit.controls import Choice, Control, OneOf, Points, Slider, Switch, controls_of
 from photosite.ui.widgets.curve import CurveEditor
 from photosite.ui.widgets.gesture import Gesture
 from photosite.ui.widgets.layouts import row
-from photosite.ui.widgets.plain import ComboBox
+from photosite.ui.widgets.plain import ComboBox, Label
 from photosite.ui.widgets.slider import SliderRow
+
+
+def captioned(text: str, widget: QWidget) -> QLayout:
+    layout = row(label := Label(text, wrap=False), widget, spacing=8)
+    label.setMinimumWidth(8 * label.fontMetrics().averageCharWidth())
+    layout.setStretch(1, 1)
+    return layout
 
 
 class SwitchEditor(QCheckBox):
@@ -38,7 +45,7 @@ class ChoiceEditor(QWidget):
         self.box = ComboBox(control.label, {option.capitalize(): option for option in options})
         self.box.activated.connect(lambda: self.changed.emit(self.box.currentData(), None))
         self.setToolTip(control.tip)
-        self.setLayout(row(SliderRow.caption(control.label), self.box, spacing=8))
+        self.setLayout(captioned(control.label, self.box))
 
     def show_value(self, value: str, default: str) -> None:
         self.box.choose(value)
@@ -54,6 +61,25 @@ EDITORS: dict[type[Control], Any] = {
 }
 
 
+class _Editors(Mapping[str, Any]):
+    """Each is built when it is first asked for."""
+
+    def __init__(self, names: Collection[str], build: Callable[[str], Any]) -> None:
+        self.built: dict[str, Any] = {}
+        self._names, self._build = names, build
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self.built:
+            self.built[name] = self._build(name)
+        return self.built[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
 class Form(QObject):
     """The editors of one kind of record. Its owner lays them out."""
 
@@ -63,21 +89,44 @@ class Form(QObject):
     def __init__(self, parent: QObject, record: type) -> None:
         super().__init__(parent)
         self.controls = {name: control for name, control in controls_of(record).items() if control.in_panel}
-        self.editors = {name: EDITORS[type(control)](control) for name, control in self.controls.items()}
+        self.editors = _Editors(self.controls, self._build)
         self._record, self._path = record, ""
-        for name, editor in self.editors.items():
-            editor.changed.connect(partial(self._change, name))
+        self._values: Mapping[str, Any] = {}
+        self._automatic: Mapping[str, Any] = {}
+        self._enabled: dict[str, bool] = {}
 
     def of_group(self, group: str) -> list[Any]:
-        return [editor for name, editor in self.editors.items() if self.controls[name].group == group]
+        return [self.editors[name] for name, control in self.controls.items() if control.group == group]
 
-    def show(self, record: Any, path: str = "", automatic: Mapping[str, Any] | None = None) -> None:
+    def show(
+        self,
+        record: Any,
+        path: str = "",
+        automatic: Mapping[str, Any] | None = None,
+        instead: Mapping[str, Any] | None = None,
+    ) -> None:
         """`path` leads to the record, as in `masks/k3/`. `automatic` has what a value of None stands for."""
-        self._path = path
-        for name, editor in self.editors.items():
-            value, default = getattr(record, name), (automatic or {}).get(name, getattr(self._record, name))
-            if default is not None:
-                editor.show_value(default if value is None else value, default)
+        self._path, self._values, self._automatic = path, {**vars(record), **(instead or {})}, automatic or {}
+        for name, editor in self.editors.built.items():
+            self._show(name, editor)
+
+    def enable(self, enabled: bool, *names: str) -> None:
+        for name in names:
+            self._enabled[name] = enabled
+            if editor := self.editors.built.get(name):
+                editor.setEnabled(enabled)
+
+    def _build(self, name: str) -> Any:
+        editor = EDITORS[type(self.controls[name])](self.controls[name])
+        editor.changed.connect(partial(self._change, name))
+        editor.setEnabled(self._enabled.get(name, True))
+        self._show(name, editor)
+        return editor
+
+    def _show(self, name: str, editor: Any) -> None:
+        value, default = self._values.get(name), self._automatic.get(name, getattr(self._record, name))
+        if default is not None:
+            editor.show_value(default if value is None else value, default)
 
     def _change(self, name: str, value: Any, gesture: Gesture | None) -> None:
         value = getattr(self._record, name) if value is None else value

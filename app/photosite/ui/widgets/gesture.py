@@ -4,8 +4,15 @@ import time
 from dataclasses import dataclass, field
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QMouseEvent
 
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+FINE_PACE = 0.15
+
+
+def pace_of(event: QMouseEvent) -> float:
+    """How closely a control follows the pointer. Shift makes a drag fine."""
+    return FINE_PACE if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1
 
 
 @dataclass(frozen=True, eq=False)

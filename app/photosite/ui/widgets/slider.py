@@ -16,13 +16,14 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QSlider, QWidget
 
 from photosite.edit.controls import Slider
-from photosite.ui.widgets.gesture import KEY_STEP, Gesture
-from photosite.ui.widgets.layouts import row
+from photosite.ui.widgets.gesture import KEY_STEP, Gesture, pace_of
+from photosite.ui.widgets.layouts import column, row
 from photosite.ui.widgets.plain import Label, leave_field, select_on_focus
 
-KNOB_RADIUS = 6
+KNOB_RADIUS = 5.5
 LEAVING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)
-TINTED_TRACKS = {"Temperature": ("#4f7fd0", "#d8c04a"), "Tint": ("#4fae5a", "#c45fc0")}
+SUFFIXES = {"K": " K", "°": "°", "px": " px", "%": "%"}
+TINTED_TRACKS = {"Temperature": ("#4f7fd0", "#909090", "#d8c04a"), "Tint": ("#4fae5a", "#909090", "#c45fc0")}
 
 
 class Track(QSlider):
@@ -32,12 +33,13 @@ class Track(QSlider):
         super().__init__(Qt.Orientation.Horizontal)
         self.home = 0
         self.gesture = KEY_STEP
-        self._tints = TINTED_TRACKS.get(control.label)
-        self._grab_offset = 0.0
+        self.colours = [QColor(colour) for colour in TINTED_TRACKS.get(control.label, ())]
+        """From left to right. Without any, the track shows how far the knob is from home."""
+        self._pointer_x = self._knob_x = 0.0
         self.setRange(0, round((control.high - control.low) / control.step))
         self.setSingleStep(max(1, self.maximum() // 200))
         self.setPageStep(10 * self.singleStep())
-        self.setFixedHeight(20)
+        self.setFixedHeight(15)
         # A click leaves the arrow keys with the photos; Tab brings them here.
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
@@ -48,14 +50,15 @@ class Track(QSlider):
         event.ignore()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        offset = event.position().x() - self._x_of(self.value())
-        self.gesture, self._grab_offset = Gesture(), offset if abs(offset) <= KNOB_RADIUS + 2 else 0
-        if abs(offset) > KNOB_RADIUS + 2:
+        self.gesture, self._pointer_x, self._knob_x = Gesture(), event.position().x(), self._x_of(self.value())
+        if abs(self._pointer_x - self._knob_x) > KNOB_RADIUS + 2 and pace_of(event) == 1:
+            self._knob_x = self._pointer_x
             self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        x, start = event.position().x() - self._grab_offset, self._x_of(0)
-        self.setValue(round(self.maximum() * (x - start) / (self._x_of(self.maximum()) - start)))
+        self._knob_x += (event.position().x() - self._pointer_x) * pace_of(event)
+        self._pointer_x, start = event.position().x(), self._x_of(0)
+        self.setValue(round(self.maximum() * (self._knob_x - start) / (self._x_of(self.maximum()) - start)))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.gesture = KEY_STEP
@@ -67,24 +70,31 @@ class Track(QSlider):
         y, x, enabled = self.height() / 2, self._x_of(self.value()), self.isEnabled()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            pen = QPen(QColor("#4c4c4c"), 3, c=Qt.PenCapStyle.RoundCap)
-            if self._tints and enabled:
+            pen = QPen(QColor("#505050"), 3 if self.colours else 2, c=Qt.PenCapStyle.RoundCap)
+            if self.colours and enabled:
                 gradient = QLinearGradient(0, 0, self.width(), 0)
-                gradient.setStops([(0, QColor(self._tints[0])), (0.5, QColor("#909090")), (1, QColor(self._tints[1]))])
+                gradient.setStops(
+                    [(index / (len(self.colours) - 1), colour) for index, colour in enumerate(self.colours)]
+                )
                 pen.setBrush(gradient)
             painter.setPen(pen)
             painter.drawLine(QLineF(self._x_of(0), y, self._x_of(self.maximum()), y))
-            if enabled and not self._tints:
-                pen.setColor(QColor("#9a9a9a"))
+            if enabled and not self.colours:
+                pen.setColor(QColor("#b4b4b4"))
                 painter.setPen(pen)
                 painter.drawLine(QLineF(self._x_of(self.home), y, x, y))
             painter.setPen(QPen(self.palette().accent(), 2) if self.hasFocus() else QPen(self.palette().window(), 1.5))
-            painter.setBrush(QColor("#d8d8d8" if enabled else "#666666"))
+            painter.setBrush(QColor("#dedede" if enabled else "#666666"))
             painter.drawEllipse(QPointF(x, y), KNOB_RADIUS, KNOB_RADIUS)
 
 
 class NumberBox(QDoubleSpinBox):
     """Enter takes the typed value and Esc drops it. Both give the keyboard back."""
+
+    signed = False
+
+    def textFromValue(self, value: float) -> str:
+        return "+" * (self.signed and value > 0) + super().textFromValue(value)
 
     def event(self, event: QEvent) -> bool:
         if (
@@ -114,21 +124,27 @@ class SliderRow(QWidget):
 
     def __init__(self, control: Slider) -> None:
         super().__init__()
+        self.setContentsMargins(0, 0, 0, 1)
         self._control = control
-        label = self.caption(control.label)
+        self._shown: object = None
+        label = Label(control.caption or control.label, wrap=False)
         self.track = Track(control)
         self.number = NumberBox(minimum=control.low, maximum=control.high, singleStep=control.step)
-        self.number.setDecimals(0 if control.step >= 1 else 2)
+        self.number.setDecimals(len(f"{control.step:g}".partition(".")[2]))
+        self.number.setSuffix(SUFFIXES.get(control.unit, ""))
+        self.number.signed = control.low < 0
         self.number.setKeyboardTracking(False)
         select_on_focus(self.number)
         self.number.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         self.number.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.number.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.number.setFixedWidth(label.fontMetrics().horizontalAdvance("-00.00") + 12)
+        self.number.setFixedSize(
+            label.fontMetrics().horizontalAdvance("100000 K") + 12, label.fontMetrics().height() + 4
+        )
         self.track.setAccessibleName(control.label)
         self.number.setAccessibleName(f"{control.label} value {control.unit}".strip())
-        self.setToolTip(f"{control.tip}. Double-click resets it.")
-        self.setLayout(row(label, self.track, self.number, spacing=2))
+        self.setToolTip(f"{control.tip}. Shift makes a drag fine, and double-click resets it.")
+        self.setLayout(column(row(label, None, self.number), self.track, spacing=0))
 
         self.track.valueChanged.connect(
             lambda position: self.changed.emit(self._value_at(position), self.track.gesture)
@@ -136,16 +152,12 @@ class SliderRow(QWidget):
         self.track.reset.connect(lambda: self.changed.emit(None, None))
         self.number.valueChanged.connect(lambda value: self.changed.emit(value, KEY_STEP))
 
-    @staticmethod
-    def caption(text: str) -> Label:
-        label = Label(text, wrap=False)
-        label.setFixedWidth(label.fontMetrics().horizontalAdvance("Temperature") + 8)
-        return label
-
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.changed.emit(None, None)
 
     def show_value(self, value: float, default: float) -> None:
+        if self._shown == (shown := (value, default, self.track.value(), self.number.value())):
+            return
         for widget in (self.track, self.number):
             widget.blockSignals(True)
         self.track.home = self._position_of(default if self._control.low < 0 else self._control.low)
@@ -155,6 +167,7 @@ class SliderRow(QWidget):
             self.number.setValue(value)
         for widget in (self.track, self.number):
             widget.blockSignals(False)
+        self._shown = (*shown[:2], self.track.value(), self.number.value())
 
     def _value_at(self, position: int) -> float:
         control, share = self._control, position / self.track.maximum()
