@@ -10,7 +10,7 @@ import numpy as np
 
 from photosite.colorimetry import OUTPUT_SPACES
 from photosite.edit.edit import Edit
-from photosite.export import merged_dng, writers
+from photosite.export import writers
 from photosite.export.parts import OnProgress, Part, PartRenderer
 from photosite.export.settings import PICTURE_FORMATS, ExportSettings
 from photosite.photo.photo import Photo
@@ -160,7 +160,9 @@ class _LinearDng:
 
     def finish(self) -> Encode:
         if self._merged:
-            self._photo, self._counts = merged_dng.fitted(self._photo, self._counts)
+            from photosite.export.merged_dng import fitted
+
+            self._photo, self._counts = fitted(self._photo, self._counts)
         return partial(writers.linear_dng, self._photo, self._counts, self._preview())
 
     def _preview(self) -> np.ndarray:

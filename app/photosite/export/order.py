@@ -17,8 +17,6 @@ from photosite.raw.metadata import ExportNotes
 from photosite.store.document import Document
 from photosite.store.fingerprint import fingerprint
 from photosite.store.journal import PhotoKey
-from photosite.store.lut_files import checked_lut
-from photosite.store.merged_frames import find_frame
 from photosite.store.profile_files import with_hash
 
 if TYPE_CHECKING:
@@ -31,6 +29,8 @@ def completed(overrides: Values) -> Values:
     if "crop" in overrides:
         overrides = {"crop_inscribed": False, **overrides}
     if overrides.get("lut"):
+        from photosite.store.lut_files import checked_lut
+
         overrides = {**overrides, "lut": checked_lut(overrides["lut"])}
     if (profile := overrides.get("profile")) is None:
         return overrides
@@ -52,6 +52,8 @@ class Order:
         sidecar = document.checked_sidecar()
         state = with_values(document.known, overrides)
         for frame in state.frames:  # An export whose frame has gone must not pass for one that is there already.
+            from photosite.store.merged_frames import find_frame
+
             find_frame(document.raw, frame)
         return Order(document.key, state, document.copy, carried_notes(sidecar, state), masks)
 

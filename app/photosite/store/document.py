@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from photosite.edit.edit import Copy, Edit, State, Version
 from photosite.edit.masks import new_id
@@ -11,10 +11,12 @@ from photosite.edit.paths import Values, value_at
 from photosite.errors import PhotositeError
 from photosite.raw.header import Shot
 from photosite.store.changes import Change
-from photosite.store.history import Step, history
 from photosite.store.journal import Journal, PhotoKey
 from photosite.store.photo_record import UNTOUCHED, PhotoRecord
 from photosite.store.sidecar import Sidecar
+
+if TYPE_CHECKING:
+    from photosite.store.history import Step
 
 # More than these are left to be identified in the background, so that a large paste holds nothing up.
 MOST_IDENTIFIED_AT_ONCE = 200
@@ -134,7 +136,9 @@ class Document:
             raise PhotositeError(f"its copy {self.number} has been removed")
         return sidecar
 
-    def history(self, most: int = 200) -> list[Step]:
+    def history(self, most: int = 200) -> "list[Step]":
+        from photosite.store.history import history
+
         self.identify()
         return history(self.record.journal, self.key, self.copy, most) if self.record.journal else []
 
