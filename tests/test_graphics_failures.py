@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 import wgpu
 
+from photosite import folders
 from photosite.export.exporter import Exporter
 from photosite.photo.warp import View
 from photosite.preview.messages import NetworkSettings, Request
 from photosite.preview.render_thread import RenderThread
-from photosite.render import cffi_lookups
+from photosite.render import quick_bindings
 from photosite.render.gpu import Gpu
 from photosite.render.pyramid import Pyramid
 from support import CLASSICAL, landscape, open_photo, photosite, render, shoot, user_cache
@@ -50,10 +51,15 @@ def test_a_tile_that_fails_to_upload_reaches_neither_the_screen_nor_the_cache(la
     assert np.array_equal(launch().open(raw), recovered)
 
 
-def test_the_quick_start_gives_way_if_cffi_changes(monkeypatch):
-    monkeypatch.setattr(cffi_lookups, "ffi", changed := type("Changed", (), {})())
-    cffi_lookups.shorten_type_lookups.__wrapped__()
-    assert vars(changed) == {}
+@pytest.mark.parametrize("damage", [b"", b"ffi = (", b"\0\0"])
+def test_damaged_bindings_in_the_cache_are_made_again(damage, capsys):
+    header = "typedef struct { int a, b; } Pair;"
+    quick_bindings.compiled(header)
+    (file,) = (folders.user_cache() / "bindings").iterdir()
+    file.write_bytes(damage)
+    assert quick_bindings.compiled(header).sizeof("Pair") == 8
+    assert file.read_bytes() != damage
+    assert not capsys.readouterr().out
 
 
 def test_several_views_are_rendered_at_once(qtbot, gpu, folder, request):

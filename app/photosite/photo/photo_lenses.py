@@ -25,6 +25,7 @@ class PhotoLenses:
         self._description, self._metadata, self._mosaic = description, metadata, mosaic
         self._picture = description.whole or description.crop
         self._profile, self._adjusted = lru_cache(4)(self._find_profile), lru_cache(4)(self._adjust)
+        self._kept = lru_cache(4)(self._to_keep)
 
     @property
     def key(self) -> str:
@@ -45,10 +46,13 @@ class PhotoLenses:
 
     def to_keep(self, edit: Edit) -> str:
         """The `lens_profile` that the edit needs to look the same on another machine."""
-        if self._entry_in(edit.lens_profile) or not (entry := self._profile("").entry):
-            return edit.lens_profile
+        return self._kept(edit.lens_profile)
+
+    def _to_keep(self, packed: str) -> str:
+        if self._entry_in(packed) or not (entry := self._profile("").entry):
+            return packed
         bundled = lens_database.version()[0] == lens_database.BUNDLED
-        return chosen_lens(self.key) or (edit.lens_profile if bundled else self.packed(entry))
+        return chosen_lens(self.key) or (packed if bundled else self.packed(entry))
 
     def _adjust(self, edit: Edit) -> Lens:
         profile = self._profile(edit.lens_profile)

@@ -8,8 +8,8 @@ import numpy as np
 import wgpu
 
 from photosite.errors import PhotositeError
-from photosite.render.cffi_lookups import shorten_type_lookups
 from photosite.render.gpu import Gpu, Shader
+from photosite.render.quick_bindings import load_wgpu
 
 WAY_OUT = "On Linux, install Mesa's Vulkan drivers (mesa-vulkan-drivers), which need no graphics card"
 
@@ -20,7 +20,7 @@ def open_gpu() -> Gpu:
     if "XDG_RUNTIME_DIR" not in os.environ:
         # With no desktop, Mesa's device chooser has nothing to choose by, and complains.
         os.environ.setdefault("NODEVICE_SELECT", "1")
-    shorten_type_lookups()
+    load_wgpu()
     refused: list[str] = []
     for adapter in _adapters():
         if adapter.summary not in refused:
