@@ -5,7 +5,6 @@ import pytest
 import wgpu
 
 from photosite import folders
-from photosite.export.exporter import Exporter
 from photosite.photo.warp import View
 from photosite.preview.messages import NetworkSettings, Request
 from photosite.preview.render_thread import RenderThread
@@ -35,7 +34,7 @@ def test_a_device_that_draws_black_is_refused(raw, tmp_path, monkeypatch, capsys
 
 def test_an_export_outlasts_a_lost_device(raw, tmp_path, monkeypatch):
     photosite("export", raw, "-o", tmp_path / "sound")
-    fail_once(monkeypatch, Exporter, "_rendered")
+    fail_once(monkeypatch, Pyramid, "put")
     assert photosite("export", raw, "-o", tmp_path / "lost") == 0
     assert (tmp_path / "lost" / "a.jpg").read_bytes() == (tmp_path / "sound" / "a.jpg").read_bytes()
 

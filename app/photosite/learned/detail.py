@@ -96,23 +96,23 @@ def _detailed_cells(mosaic: Mosaic, noise: NoiseModel, cover: Rect) -> np.ndarra
         return combine.reduce(lines.reshape(len(lines), -1, side), 2)
 
     def of_band(band: slice) -> np.ndarray:
-        twos = _halved(samples[band.start * CELL : band.stop * CELL])
+        twos = sums_of_four(samples[band.start * CELL : band.stop * CELL])
         twos = np.pad(twos, [(0, -side % (CELL // 2)) for side in twos.shape], "symmetric")
-        fours, fine = _halved(twos), _laplacian(twos)
+        fours, fine = sums_of_four(twos), laplacian(twos)
         variance = noise.variance_at(by_cell(fours, np.add).clip(0) / CELL**2) * LAPLACIAN_GAIN
-        energy, peak = by_cell(fine * fine, np.add) / CELL**2, by_cell(abs(_laplacian(fours)), np.maximum) / 4
+        energy, peak = by_cell(fine * fine, np.add) / CELL**2, by_cell(abs(laplacian(fours)), np.maximum) / 4
         return (energy > MOST_ENERGY * variance) | (peak * peak > MOST_PEAK**2 * variance)
 
     cells = np.concatenate(cores.over_bands(-(-len(samples) // CELL), of_band, CELLS_AT_ONCE))
     return np.pad(cells, ((0, rows - len(cells)), (0, columns - cells.shape[1])), "edge")
 
 
-def _halved(samples: np.ndarray) -> np.ndarray:
+def sums_of_four(samples: np.ndarray) -> np.ndarray:
     pairs = samples[::2] + samples[1::2]
     return pairs[:, ::2] + pairs[:, 1::2]
 
 
-def _laplacian(plane: np.ndarray) -> np.ndarray:
+def laplacian(plane: np.ndarray) -> np.ndarray:
     result = np.zeros_like(plane)
     for axis_first, sums in ((plane, result), (plane.T, result.T)):
         steps = axis_first[1:] - axis_first[:-1]
