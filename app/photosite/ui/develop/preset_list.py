@@ -69,10 +69,9 @@ class PresetList(QWidget):
         add.setMenu(choices)
         add.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         add.setStyleSheet("QToolButton { padding: 0; } QToolButton::menu-indicator { image: none; }")
-        # In so narrow a column, the track needs a line of its own.
         heading, amount = (
             row(Label("Presets", "pageTitle"), None, add),
-            column(self.amount, self.amount.track, spacing=0),
+            row(self.amount),
         )
         for each in (heading, amount):
             each.setContentsMargins(6, 2, 0, 0)
@@ -132,8 +131,7 @@ class PresetList(QWidget):
 
     def _show_applied(self) -> None:
         applied = self._still_applied()
-        for widget in (self.amount, self.amount.track):
-            widget.setEnabled(applied is not None)
+        self.amount.setEnabled(applied is not None)
         self.amount.show_value(applied.amount if applied else 100, 100)
         self.list.mark(applied and applied.name)
 

@@ -30,6 +30,7 @@ from photosite.ui.develop.lightroom_offer import LightroomOffer
 from photosite.ui.develop.mask_tools import MASKS_PAGE
 from photosite.ui.develop.masking import Masking
 from photosite.ui.develop.merging import MERGE_PAGE, Merger
+from photosite.ui.develop.mixer_tool import MixerTool
 from photosite.ui.develop.panel import Panel
 from photosite.ui.develop.preset_list import PresetList
 from photosite.ui.develop.tools import Picker, Tool
@@ -74,6 +75,7 @@ class DevelopView(CanvasFeed):
         self.cropping: Cropping = Cropping(self, actions)
         self.healer: Healer = Healer(self, actions)
         self.masking: Masking = Masking(self, actions)
+        self.mixer: MixerTool = MixerTool(self, actions)
         self.merger: Merger = Merger(self, actions)
         self.presets: PresetList = PresetList(self)
         self.history: HistoryList = HistoryList(self)
@@ -88,10 +90,7 @@ class DevelopView(CanvasFeed):
     def _add_pages(self) -> None:
         add = self.workspace.add_page
         self.workspace.fill_left(self.presets, self.history)
-        if summary := getattr(self.panel, "summary", None):
-            self.workspace.above_pages.addWidget(summary)
-        for group in self.panel.sections.keys() & {"Crop", "Healing", "Masks"}:
-            self.panel.sections[group].hide()
+        self.workspace.above_pages.addWidget(self.panel.summary)
         add(ADJUST, "Adjust", "tool-adjust", self.panel)
         add(CROP_PAGE, "Crop and perspective (R)", "tool-crop", self.cropping.page)
         add(HEAL_PAGE, "Healing (Q)", "tool-heal", self.healer.controls)
