@@ -55,4 +55,22 @@ def test_a_job_measures_only_its_own_entry(tmp_path, monkeypatch):
     for number in range(10):
         store(cache, str(number))
     monkeypatch.setattr(Entry, "own_files", lambda entry: measured.append(entry) or own_files(entry))
+    monkeypatch.setattr(Cache, "usage", None)
     assert [store(cache, "new")] == measured
+
+
+def test_an_entry_that_another_program_has_just_used_is_not_pushed_out(tmp_path):
+    ours, theirs = Cache(tmp_path, 30_000), Cache(tmp_path, 30_000)
+    first = store(ours, "a", batch=True)
+    store(ours, "b", batch=True)
+    store(theirs, "a")
+    for name in "cd":
+        store(ours, name, batch=True)
+    assert first.read(RECT) is not None
+    assert sum(usage.size for usage in ours.usage()) <= 30_000
+
+
+def test_a_tile_of_a_merge_keeps_all_its_channels(tmp_path):
+    entry, pixels = Cache(tmp_path, 1e9).entry("a"), np.dstack([PIXELS[..., :3], PIXELS[..., :2] + 2])
+    entry.write(RECT, pixels)
+    assert np.array_equal(entry.read(RECT), pixels)

@@ -1,12 +1,26 @@
 """The network's result in the window: its arrival, its controls and its cache."""
 
-import numpy as np
+import threading
 
+import numpy as np
+import pytest
+
+from photosite.edit.edit import Edit
+from photosite.export.parts import PartRenderer
 from photosite.learned.engine import Engine
+from photosite.learned.result import LearnedResult
+from photosite.photo.network_input import inference_for
+from photosite.photo.warp import View
 from photosite.preview import photo_preview
+from photosite.preview.messages import NetworkSettings
+from photosite.preview.preparation import Preparer
+from photosite.raw.pattern import BAYER, shifted
+from photosite.render import half_size
 from photosite.render.pyramid import Pyramid
+from photosite.render.sources import Sources
+from photosite.render.stages.stage import Output
 from photosite.store.sidecar import sidecar_path
-from support import flat, landscape, read_sidecar, shoot, update_sidecar, user_cache
+from support import flat, landscape, open_photo, read_sidecar, shoot, update_sidecar, user_cache
 
 
 def roughness(pixels):
@@ -122,3 +136,37 @@ def test_noise_level_runs_the_network_again_and_is_stored(editor, raw):
     editor.drag_slider("noise_level", 0.27, 0.15, 0.08)
     editor.until(lambda: len(user_cache().usage()) == 2 and roughness(editor.settle()) > 2 * roughness(clean))
     editor.until(lambda: read_sidecar(raw).edit.noise_level < 50)
+
+
+def test_moving_noise_level_never_shows_the_classical_picture(editor, raw):
+    editor.open(raw)
+    frames = []
+    editor.view.shown.connect(lambda: frames.append(editor.view.frame))
+    for count, level in enumerate((130, 170), 2):
+        editor.view.change("Noise level", {"noise_level": level})
+        editor.until(lambda count=count: len(user_cache().usage()) == count)
+    editor.settle()
+    assert len(frames) > 2
+    assert all(frame.learned for frame in frames)
+
+
+@pytest.mark.parametrize("way", ["exported", "prepared"])
+def test_a_photo_that_was_never_on_screen_has_its_half_size_cached(gpu, tmp_path, way):
+    scene = landscape(700, 1201)
+    scene[300:500, 400:700] = 3
+    photo = open_photo(shoot(tmp_path / "a.dng", scene, 12800, pattern=shifted(BAYER, 1, 1)))
+    edit, cache = Edit(model="fast"), user_cache()
+    if way == "exported":
+        view = View.whole(photo.warp(edit))
+        PartRenderer(gpu, cache).pixels(photo, edit, view, Output(), "uint8", lambda _: None)
+    else:
+        Preparer().prepare(photo, edit, NetworkSettings(cache, ""), threading.Event())
+
+    result, sources, frame = LearnedResult(inference_for(photo, edit), cache), Sources(gpu, photo), photo.mosaic.frame
+    whole = sources.start_learned()
+    for tile in result.read_cached(frame):
+        whole.put(*tile)
+    halves = np.empty((2, 350, 601, 4), np.float16)
+    for pyramid, half in zip((whole, half_size.recall(sources, result.entry)), halves, strict=True):
+        gpu.download(pyramid.source(1, frame).texture, half)
+    assert np.array_equal(*halves)

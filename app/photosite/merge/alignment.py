@@ -17,14 +17,17 @@ SAMPLES_PER_CELL = CELL * CELL / 2
 USUAL_MISFIT = 0.15
 # What strays further from the smooth model, as a share of the frame's long side, has moved by itself.
 MOST_PARALLAX = 0.01
-# Squares of detail, in units of the noise's variance.
+# The square of detail that is plain to see, in units of the noise's variance.
 PLAIN_DETAIL = 4
-LEAST_SHARE_ALIKE = 0.2
+# Two frames show one scene if these shares of their cells are alike. Fewer cells than these cannot tell.
+LEAST_DRAWN_ALIKE, LEAST_LIT_ALIKE, FEWEST_CELLS = 0.2, 0.3, 25
+# Black levels differ by this much from frame to frame.
+LEAST_LIGHT = 5e-4
 
 
-def smooth_flow(pairs: Sequence[GuidePair], start: Flow | None = None) -> Flow:
+def smooth_flow(pairs: Sequence[GuidePair]) -> Flow:
     """From the coarsest of the pairs, which is the last, to the finest. It is in the frame's own pixels."""
-    flow = start or _rough_flow(pairs[-1]).scaled(2 ** pairs[-1].halvings)
+    flow = _rough_flow(pairs[-1]).scaled(2 ** pairs[-1].halvings)
     for pair in reversed(pairs):
         flow = _fitted(pair, on_cells(pair, flow)).scaled(2**pair.halvings)
     return flow
@@ -46,27 +49,27 @@ def with_parallax(pair: GuidePair, smooth: Flow) -> Flow:
 
 
 def shows_same_scene(pair: GuidePair, flow: Flow) -> bool:
-    """Whether a fair share of the detail in either is in both. Two frames without any are alike."""
-    match = pair.match(on_cells(pair, flow))
+    """Whether a fair share of the light and of the detail in either is in both."""
+    match = pair.match(cells := on_cells(pair, flow))
+    if match.inside.size < FEWEST_CELLS:
+        return True
+    first, other = pair.lights(cells)
+    noise = np.sqrt(pair.noise.variance_at(first.clip(0))) / (CELL * 2**pair.halvings)
+    lit_alike = match.inside & (abs(first - other) < 0.1 * (first + other) + 4 * noise + LEAST_LIGHT)
     energy = pair.energy + match.energy
-    detailed = match.inside & (energy > PLAIN_DETAIL)
-    if match.inside.size >= 25 and match.inside.mean() < 0.3:
-        return False
-    alike = match.misfit - 1 < 0.3 * (energy - 1)
-    return bool(detailed.sum() < 8 or alike[detailed].mean() >= LEAST_SHARE_ALIKE)
+    detailed, alike = match.inside & (energy > PLAIN_DETAIL), match.misfit - 1 < 0.3 * (energy - 1)
+    drawn_alike = detailed.sum() < 8 or alike[detailed].mean() >= LEAST_DRAWN_ALIKE
+    return bool(drawn_alike and lit_alike.mean() >= LEAST_LIT_ALIKE)
 
 
 def relative_sharpness(pair: GuidePair, flow: Flow) -> float:
-    """The contrast of the other's fine detail over the first's, at the clearest edges."""
+    """The contrast of the other's fine detail over the first's, where that stands well clear of the noise."""
     match = pair.match(cells := on_cells(pair, flow))
-    clear = match.inside & (pair.steepness > 10) & (match.misfit < 0.5 * (pair.energy + match.energy))
-    if clear.sum() < 4:
-        return 1
     # Measured before the warp, whose interpolation blurs too.
     fine = [np.square(detail - blurred(detail, 1)) for detail in (pair.first, pair.other)]
     first, other = cell_means(fine[0]), cell_means(pair.warped(fine[1], cells))
-    clear &= first >= np.median(first[clear])
-    return float(np.sqrt(np.median(other[clear] / first[clear])))
+    clear = match.inside & (first + other > PLAIN_DETAIL) & (match.misfit < 0.5 * (pair.energy + match.energy))
+    return float(np.sqrt(np.median((other[clear] + 0.3) / (first[clear] + 0.3)))) if clear.sum() >= 8 else 1
 
 
 def _rough_flow(pair: GuidePair) -> Flow:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from photosite.merge.flow import Flow
-from photosite.merge.guides import GuidePair, cell_means
+from photosite.merge.guides import GuidePair
 
 # A grey mean above this may hide a saturated channel.
 BRIGHTEST_TRUSTED = 0.5
@@ -21,9 +21,7 @@ def rough_ratio(first_grey: np.ndarray, other_grey: np.ndarray) -> float:
 
 def remaining_ratio(pair: GuidePair, cells: Flow, ceiling: float) -> float:
     """Of a pair that has been brought to about one exposure, and saturates at `ceiling`."""
-    rows, columns = pair.cover.height - pair.frame.height, pair.cover.width - pair.frame.width
-    first = cell_means(np.pad(pair.first_grey, ((0, rows), (0, columns)), "edge"))
-    other, match = cell_means(pair.warped(pair.other_grey, cells)), pair.match(cells)
+    (first, other), match = pair.lights(cells), pair.match(cells)
     usable = match.inside & (match.misfit < 2 + 0.2 * pair.energy)
     usable &= (np.maximum(first, other) < BRIGHTEST_TRUSTED * ceiling) & (first + other > 2 * DARKEST_TRUSTED * ceiling)
     usable &= np.minimum(first, other) > 0

@@ -21,7 +21,7 @@ from photosite.store.merged_frames import ForeignFrameError, find_frame
 # Frames whose exposures differ by less than this factor saturate alike.
 SAME_EXPOSURE = 1.15
 # A frame counts fully down to the first of these shares of the first frame's sharpness, and not at all at the second.
-SHARP, BLURRED = 0.95, 0.5
+SHARP, BLURRED = 0.92, 0.5
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class FrameReader:
         layers = self._sky_and_land(named, pairs) if self._on_sky else self._scene(named, pairs)
         flow = layers[0].flow
         ratio *= exposure.remaining_ratio(pairs[-1], alignment.on_cells(pairs[-1], flow), min(1, 1 / ratio))
-        trust = np.interp(alignment.relative_sharpness(pairs[0], flow), (BLURRED, SHARP), (0, 1)) ** 2
+        trust = np.interp(alignment.relative_sharpness(pairs[0], flow), (BLURRED, SHARP), (0, 1)) ** 4
         return Frame(samples, noise, ratio, layers, float(trust))
 
     def _open(self, named: MergedFrame, decode: Callable[[Path], Decoded]) -> Photo:

@@ -106,6 +106,11 @@ class GuidePair:
         # OpenCV's cubic filter is sharper, but it displaces what it interpolates by up to a twentieth of a pixel.
         return cv2.remap(other, *flow.places(self.cover), cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
 
+    def lights(self, flow: Flow) -> tuple[np.ndarray, np.ndarray]:
+        """Each cell's mean in the first frame and in the other."""
+        first = extended(self.first_grey, self.frame, self.cover, cv2.BORDER_REPLICATE)
+        return cell_means(first), cell_means(self.warped(self.other_grey, flow))
+
     def match(self, flow: Flow) -> Match:
         other = self.warped(self.other, flow)
         difference = self.first - other

@@ -10,7 +10,7 @@ from photosite.learned import runtime
 from photosite.learned.inference import Inference
 from photosite.merge.filters import blurred, brightest_channel, channel_sum, ramp, spread, thrice
 from photosite.merge.flow import bounds
-from photosite.merge.frames import SAME_EXPOSURE, Frame
+from photosite.merge.frames import Frame
 from photosite.merge.gathering import SATURATED, UNSATURATED
 from photosite.merge.network import demosaic, window_for
 from photosite.raw.mosaic import Mosaic
@@ -27,7 +27,7 @@ def recover(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The picture, and the level at which each of its pixels saturates. Within MARGIN of the rim they are not exact."""
     white = np.ones(rgb.shape[:2], np.float32)
-    for frame in sorted((each for each in frames if each.ratio < 1 / SAME_EXPOSURE), key=lambda each: -each.ratio):
+    for frame in frames:
         wanted = blurred(spread(ramp(brightest_channel(rgb) / white, UNSATURATED, SATURATED), 2), 0.8)
         if not wanted.any():
             break

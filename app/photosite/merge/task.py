@@ -11,9 +11,7 @@ from photosite.edit.edit import Edit
 from photosite.edit.frames import MOST_FRAMES
 from photosite.errors import PhotositeError
 from photosite.learned import runtime
-from photosite.learned.engine import engine_for
 from photosite.learned.inference import Inference
-from photosite.learned.manifest import choose_model
 from photosite.learned.tiling import TILE_SIDE
 from photosite.photo.network_input import inference_for
 from photosite.photo.photo import Photo
@@ -23,7 +21,7 @@ from photosite.store.cache import Cache
 from photosite.store.merged_frames import ForeignFrameError, find_frame
 
 if TYPE_CHECKING:
-    from photosite.merge.merging import Merging
+    from photosite.merge.run import MergeRun
 
 # Raise this when the same frames would be merged to other numbers.
 MERGE_VERSION = 1
@@ -64,18 +62,20 @@ class Merge:
         self.engine, self.mosaic = single.engine, single.mosaic
         self.frames, self.on_sky, self.noise_factor = edit.frames, edit.align_on_sky, edit.noise_level / 100
         self.single_entry = cache.entry(single.identity) if cache else None
-        self.on_bayer = replace(single, engine=engine_for(choose_model(edit.model, BAYER), device))
+        on_bayer = inference_for(replace(photo, mosaic=replace(photo.mosaic, pattern=BAYER)), edit, device)
+        assert on_bayer
+        self.on_bayer: Inference = on_bayer
+        """Stands for the network that cleans the gathered frames, whatever the sensor's pattern."""
         # A fingerprint samples a file, so the time of its last change counts too.
         frames = [(frame.fingerprint, find_frame(photo.path, frame).stat().st_mtime_ns) for frame in edit.frames]
-        model = self.on_bayer.engine.model.digest
-        self.identity = f"{single.identity} merge {MERGE_VERSION} {model} {self.on_sky} {frames}"
+        self.identity = f"{single.identity} merge {MERGE_VERSION} {on_bayer.identity} {self.on_sky} {frames}"
         self._lock = threading.Lock()
-        self._merging: Merging | None = None
+        self._run: MergeRun | None = None
 
     @property
     def frames_read(self) -> int:
         """Of the other frames."""
-        return self._merging.frames_read if self._merging else 0
+        return self._run.reading.done if self._run else 0
 
     def tiles_in(self, area: Rect) -> list[Rect]:
         return [tile for tile in even_tiles(self.mosaic.frame) if tile & area]
@@ -83,14 +83,14 @@ class Merge:
     def compute(self, tile: Rect, stop: runtime.RunOptions | None = None) -> np.ndarray:
         """As float16: linear camera RGB; the level at which the pixel saturates, if it is bright; the frames used."""
         with self._lock:
-            if self._merging is None:
-                from photosite.merge.merging import Merging
+            if self._run is None:
+                from photosite.merge.run import MergeRun
 
-                self._merging = Merging(self, stop)
-            merging = self._merging
-        return merging.compute(tile & self.mosaic.frame)
+                self._run = MergeRun(self, stop)
+            run = self._run
+        return run.compute(tile & self.mosaic.frame)
 
     def close(self) -> None:
-        if self._merging:
-            self._merging.close()
-        self._merging = None
+        if self._run:
+            self._run.close()
+        self._run = None
