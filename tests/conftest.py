@@ -8,7 +8,6 @@ from hypothesis import HealthCheck, settings
 from PySide6.QtCore import QEvent
 
 from driver import Editor
-from photosite import folders
 from photosite.render.devices import open_gpu
 from photosite.ui.shell.application import apply_theme
 from support import landscape, shoot
@@ -25,7 +24,7 @@ def own_folders(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for kind in ("cache", "config", "data"):
         monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", str(home / kind))
-        monkeypatch.setattr(folders, f"user_{kind}", lambda kind=kind: home / kind / "photosite")
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(home / "local"))
     monkeypatch.setenv("MESA_SHADER_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "shaders"))
 
 

@@ -1,5 +1,6 @@
 """Virtual copies, changes to many photos, and the history of each."""
 
+import os
 import queue
 import shutil
 import sqlite3
@@ -168,7 +169,7 @@ def test_the_released_journal_opens(tmp_path):
     with sqlite3.connect(journal_path()) as database:
         database.executescript((RELEASED.with_name("release-0.4.0") / "journal.sql").read_text())
         for table in ("changes", "outcomes"):
-            database.execute(f"UPDATE {table} SET raw = ?", [bytes(raw)])
+            database.execute(f"UPDATE {table} SET raw = ?", [os.fsencode(raw)])
         database.execute("UPDATE outcomes SET time = ?", [time.time()])
     update_sidecar(raw, {"shadows": 8})
     assert photosite("save") == 0

@@ -142,3 +142,9 @@ def test_each_virtual_copy_has_a_file_of_its_own(tmp_path, export):
         assert {name: level for name, level in found.items() if "x" in name} == {
             "x001.jpg": 2, "x002.jpg": 3, "x003.jpg": 2,
         }  # fmt: skip
+
+
+def test_wildcards_that_no_shell_has_expanded(tmp_path, export):
+    for name, level in (("a", 1), ("ab", 2), ("b", 3)):
+        card(tmp_path / "in [1]" / f"{name}.dng", level)
+    assert export(tmp_path / "in [1]" / "a*.dng") == (0, {"a.jpg": 1, "ab.jpg": 2})

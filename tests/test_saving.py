@@ -266,3 +266,14 @@ class TwoWindows(RuleBasedStateMachine):
 
 def test_each_photo_ends_with_just_what_was_done_to_it():
     run_state_machine_as_test(TwoWindows, settings=settings(max_examples=60, stateful_step_count=30))
+
+
+def test_a_sidecar_that_another_program_reads_for_a_moment_is_saved(raw, monkeypatch):
+    def refuse_once(source, target):  # as Windows does
+        monkeypatch.setattr(Path, "replace", replace)
+        raise PermissionError(13, "Access is denied")
+
+    replace, session = Path.replace, Session()
+    monkeypatch.setattr(Path, "replace", refuse_once)
+    session.change([raw], {"strength": 20})
+    assert (session.save(), read_sidecar(raw).strength) == ([], 20)

@@ -7,6 +7,7 @@ from collections import deque
 from tqdm import tqdm
 
 from photosite.commands.notices import print_notice
+from photosite.commands.wildcards import with_wildcards
 from photosite.edit.adjustments import CONTROLS
 from photosite.errors import PhotositeError
 from photosite.export.batch import Batch, Outcome
@@ -22,7 +23,7 @@ from photosite.store.preferences import Preferences
 
 def export(options: argparse.Namespace, decoder: Decoder) -> int:
     given = vars(options)
-    raws = expand(options.paths)
+    raws = expand(with_wildcards(options.paths))
     if not raws:
         raise PhotositeError(f"there are no raw files in {', '.join(map(str, options.paths))}")
     deliveries = _deliveries(options)

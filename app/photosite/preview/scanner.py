@@ -5,14 +5,17 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+from photosite import cores
 from photosite.errors import PhotositeError
 from photosite.raw.header import read_header
 from photosite.raw.isolation import Decoder
 from photosite.store.document import Document
 
 REPORT_EVERY_S = 0.2
+NICENESS = 15
 READ_SHOT = "photosite.raw.exif:read_shot"
 
 
@@ -85,7 +88,10 @@ class Scanner:
 
     def _ask_makers_notes(self, document: Document) -> None:
         """Older cameras name the lens only there."""
-        self._decoder = self._decoder or Decoder()
+        if not self._decoder:
+            # It inherits its priority from a thread, and this one must not hold the interpreter at a low one.
+            with ThreadPoolExecutor(1, "scanner", cores.give_way, (NICENESS,)) as starter:
+                self._decoder = starter.submit(Decoder).result()
         document.record.makers_asked = True
         try:
             found = self._decoder.call(READ_SHOT, document.raw)

@@ -11,6 +11,7 @@ PARTIAL_PREFIX = ".photosite-"
 PARTIAL_SUFFIX = ".partial"
 # No write takes this long, so an older partial file belongs to a process that was killed.
 ABANDONED_AFTER_S = 600
+PAUSES_S = (0.002, 0.01, 0.05, 0.2)
 
 
 def write_atomically(path: Path, data: bytes, *, replace: bool = True, durable: bool = True) -> None:
@@ -26,7 +27,7 @@ def write_atomically(path: Path, data: bytes, *, replace: bool = True, durable: 
         if replace:
             with contextlib.suppress(OSError):
                 shutil.copymode(path, partial)
-            partial.replace(path)
+            _replace(partial, path)
         else:
             _publish_if_absent(partial, path)
     except OSError as error:
@@ -35,6 +36,16 @@ def write_atomically(path: Path, data: bytes, *, replace: bool = True, durable: 
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()
+
+
+def _replace(partial: Path, path: Path) -> None:
+    """Windows refuses while anyone reads the old file, as another thread or a virus scanner may for a moment."""
+    for pause_s in PAUSES_S:
+        with contextlib.suppress(PermissionError):
+            partial.replace(path)
+            return
+        time.sleep(pause_s)
+    partial.replace(path)
 
 
 def _publish_if_absent(partial: Path, path: Path) -> None:

@@ -156,7 +156,7 @@ class Journal:
         """The latest, by their changes' ids, the oldest first. They follow a raw that has moved, but not a backup."""
         query = "SELECT id, raw, before, after FROM outcomes WHERE fingerprint = ? ORDER BY time DESC, id DESC LIMIT ?"
         rows, found = self._read(query, photo.fingerprint, most), {}
-        own = {raw for raw in {row[1] for row in rows} if raw == photo.columns[0] or not os.path.lexists(raw)}
+        own = {raw for raw in {row[1] for row in rows} if not _is_another_file(raw, photo.raw)}
         for change_id, raw, *texts in reversed(rows):
             if raw in own:
                 with contextlib.suppress(ValueError):  # A later version made it.
@@ -246,6 +246,13 @@ class Journal:
                 if self.durable:
                     self.flush()
                     file.unlink(missing_ok=True)
+
+
+def _is_another_file(path: bytes, raw: Path) -> bool:
+    """Not if it has gone, or is the same path in other capitals."""
+    with contextlib.suppress(OSError):
+        return not raw.samefile(os.fsdecode(path))
+    return False
 
 
 @lru_cache(8)

@@ -47,7 +47,9 @@ def _list(folder: Path, version: tuple[int, int], fingerprint_in: Callable[[Path
     start, orphans = time.thread_time(), {}
     names = set(os.listdir(folder))  # noqa: PTH208
     for name in names:
-        if name.endswith(".xmp") and "." in name[:-4] and name[:-4] not in names:
+        # Where capitals do not matter, a raw may have its sidecar under another spelling.
+        raw = name[:-4]
+        if name.endswith(".xmp") and "." in raw and raw not in names and not os.path.lexists(folder / raw):
             with contextlib.suppress(PhotositeError):
                 orphans[fingerprint_in(folder / name)] = folder / name
     return _Listing(version, names, time.monotonic() + (time.thread_time() - start) / BUSIEST_SHARE, orphans)

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
 
+from photosite import folders
 from photosite.errors import PhotositeError
 from photosite.store.changes import apply_changes
 from photosite.store.journal import Journal, PhotoKey, journal_path
@@ -190,6 +191,7 @@ def _save_in_another_process() -> None:
     with contextlib.suppress(OSError):  # The next window saves them, then.
         subprocess.Popen(
             [*program, "save"],
+            cwd=folders.user_data(),  # A card that is some process's folder cannot be ejected.
             stdin=nowhere,
             stdout=nowhere,
             stderr=nowhere,

@@ -16,6 +16,8 @@ from photosite.store.atomic import write_atomically
 Element = etree._Element
 
 LARGEST_BYTES = 32 * 2**20
+# The raw's name may leave no room for a sidecar's, which Windows calls invalid.
+ABSENT = (errno.ENOENT, errno.ENAMETOOLONG, *[errno.EINVAL] * (os.name == "nt"))
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 DESCRIPTION, ABOUT, SEQUENCE, ITEM = (f"{{{RDF}}}{name}" for name in ("Description", "about", "Seq", "li"))
 LISTS = (SEQUENCE, BAG := f"{{{RDF}}}Bag", ALTERNATIVES := f"{{{RDF}}}Alt")
@@ -45,7 +47,7 @@ class Xmp:
                 raise self.fault("is larger than the limit of 32 MB")
             return self.path.read_bytes()
         except OSError as error:
-            if error.errno not in (errno.ENOENT, errno.ENAMETOOLONG):
+            if error.errno not in ABSENT:
                 raise self.fault(f"cannot be read ({error.strerror})") from error
         self.exists = False
         return b""

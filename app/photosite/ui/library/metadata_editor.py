@@ -21,7 +21,7 @@ CONTROLS = controls_of(Notes)
 DIFFERENT = "They differ; type to replace them all"
 ON_SOME = "*"
 # A larger selection is summed up in slices, between which the window carries on.
-AT_ONCE = 2000
+AT_ONCE = 400
 STYLE = """
 QPlainTextEdit { background: #202020; border: 1px solid #4a4a4a; border-radius: 4px; }
 QPlainTextEdit:focus { border-color: #7db4ee; }
