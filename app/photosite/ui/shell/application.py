@@ -46,6 +46,15 @@ def _collect_garbage_if_due() -> None:
         gc.collect(due[1] + (due[1] and due[2]))
 
 
+def start_heartbeat(window: Window) -> None:
+    # Python handles a signal only when it next runs, so give it the chance.
+    heartbeat = QTimer(window, interval=200)
+    # Python collects garbage on whichever thread is at work, and a Qt object must end on the window's.
+    gc.disable()
+    heartbeat.timeout.connect(_collect_garbage_if_due)
+    heartbeat.start()
+
+
 def run_editor(paths: Sequence[Path]) -> int:
     application = QApplication(["photosite"])
     apply_theme(application)
@@ -56,12 +65,7 @@ def run_editor(paths: Sequence[Path]) -> int:
     for name in ENDING_SIGNALS:
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), lambda *_: QTimer.singleShot(0, window.quit_at_once))
-    # Python handles a signal only when it next runs, so give it the chance.
-    heartbeat = QTimer(window, interval=200)
-    # Python collects garbage on whichever thread is at work, and a Qt object must end on the window's.
-    gc.disable()
-    heartbeat.timeout.connect(_collect_garbage_if_due)
-    heartbeat.start()
+    start_heartbeat(window)
     status = application.exec()
     # Left to Python's own end, Qt's objects would go in no particular order.
     application.shutdown()

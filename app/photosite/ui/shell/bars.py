@@ -86,7 +86,7 @@ class ToolBar(QFrame):
         tools = (
             actions.button("fit", "Fit"),
             actions.button("actual_size", "1:1"),
-            actions.button("before", "Before", "view-before"),
+            actions.button("before", "Before"),
             actions.button("split", "Split", "view-split"),
             actions.button("warn_of_clipping", "Clipping", "view-clipping"),
             actions.button("filter_bar", "Filter", "cull-filter"),
