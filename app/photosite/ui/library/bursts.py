@@ -21,19 +21,22 @@ class Burst:
     frames: list[Document]
 
 
-def find_bursts(by_time: Iterable[Document]) -> dict[Document, Burst]:
-    """Each camera has its own, though two may fire at once."""
-    bursts: dict[Document, Burst] = {}
-    latest: dict[str, Document] = {}
-    for document in by_time:
-        shot = document.shot
-        earlier, latest[shot.camera] = latest.get(shot.camera), document
-        if earlier and shot.time and shot.time - earlier.shot.time <= LONGEST_GAP_S and shot.lens == earlier.shot.lens:
-            burst = bursts.get(earlier) or bursts.setdefault(earlier, Burst([earlier]))
-            if len(burst.frames) < MOST_FRAMES:
-                burst.frames.append(document)
-                bursts[document] = burst
-    return bursts
+class BurstFinder:
+    """Each camera has its own bursts, though two may fire at once."""
+
+    def __init__(self) -> None:
+        self.bursts: dict[Document, Burst] = {}
+        self._latest: dict[str, Document] = {}
+
+    def take(self, by_time: Iterable[Document]) -> None:
+        for document in by_time:
+            shot = document.shot
+            earlier, self._latest[shot.camera] = self._latest.get(shot.camera), document
+            if earlier and shot.time and shot.time - earlier.shot.time <= LONGEST_GAP_S:
+                burst = self.bursts.get(earlier) or self.bursts.setdefault(earlier, Burst([earlier]))
+                if len(burst.frames) < MOST_FRAMES:
+                    burst.frames.append(document)
+                    self.bursts[document] = burst
 
 
 class Sharpness(QObject):

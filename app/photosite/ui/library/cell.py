@@ -10,7 +10,7 @@ from photosite.ui.widgets.plain import icon
 
 LABEL_COLOURS = {"Red": "#e5534b", "Yellow": "#e3c341", "Green": "#57b65f", "Blue": "#4f95e8", "Purple": "#a875e0"}
 OTHER_LABEL = "#c8c8c8"
-PLAIN, HOVERED, SELECTED, CURRENT = "#232323", "#2c2c2c", "#414141", "#505050"
+GROUND, PLAIN, HOVERED, SELECTED, CURRENT = "#161616", "#232323", "#2c2c2c", "#414141", "#505050"
 BURST_LINE = "#8a8a8a"
 GAP, PADDING, FOOTER, BADGE = 2, 5, 21, 16
 
@@ -59,7 +59,7 @@ class Cell:
     def draw(self, look: Look, image: QImage | None) -> QPixmap:
         pixmap = QPixmap(self.size * self._ratio)
         pixmap.setDevicePixelRatio(self._ratio)
-        pixmap.fill(Qt.GlobalColor.transparent)
+        pixmap.fill(GROUND)
         with QPainter(pixmap) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(self._font)

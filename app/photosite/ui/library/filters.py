@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from photosite.edit.edit import REJECTED, State
+from photosite.edit.edit import REJECTED
 from photosite.store.document import Document
 
 PICKED, UNFLAGGED, REJECTS = FLAGS = ("picked", "unflagged", "rejected")
@@ -48,7 +48,5 @@ def flag_of(document: Document) -> str:
 
 
 def _words(document: Document, skipped: int) -> str:
-    state: State = document.known
-    shot, keywords = document.shot, " ".join(state.keywords)
-    path = str(document.raw)[skipped:]
-    return f"{path} {state.title} {state.caption} {keywords} {state.label} {shot.camera} {shot.lens}".casefold()
+    notes = (*map(document.value, ("title", "caption", "label")), *document.value("keywords"))
+    return " ".join((str(document.raw)[skipped:], *notes, document.shot.camera, document.shot.lens)).casefold()

@@ -1,14 +1,16 @@
 """Which of the open photos are shown, in what order, and which are selected. Every view shows this one listing."""
 
 import itertools
+import math
 import os
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from photosite.store.document import Document
 from photosite.store.merged_frames import named_path
-from photosite.ui.library.bursts import Burst, Sharpness, find_bursts
+from photosite.ui.library.bursts import Burst, BurstFinder, Sharpness
 from photosite.ui.library.filters import Filter
 from photosite.ui.library.shoot import Shoot
 
@@ -16,6 +18,7 @@ BY_NAME, BY_TIME, NEWEST_FIRST = ORDERS = ("name", "time", "newest")
 # News of more photos than these waits for a timer, which gathers it.
 MOST_AT_ONCE = 50
 GATHER_MS = 400
+PART, TURN_S = 1000, 0.008
 
 
 class Listing(QObject):
@@ -44,7 +47,11 @@ class Listing(QObject):
         self._with_copies: set[Document] = set()
         self._merged: set[Document] = set()
         self._later = QTimer(self, singleShot=True, interval=GATHER_MS)
-        self._later.timeout.connect(self._arrange_in_two_turns)
+        self._later.timeout.connect(self._arrange_afresh)
+        self._steps: Iterator[None] | None = None
+        self._order_is_due = False
+        self._next_turn = QTimer(self, singleShot=True, interval=1)
+        self._next_turn.timeout.connect(self._take_turn)
         shoot.listed.connect(self.arrange)
         shoot.changed.connect(self._follow_change)
         shoot.scanned.connect(self._arrange_later)
@@ -52,27 +59,31 @@ class Listing(QObject):
         self.sharpness.measured.connect(self._follow_sharpness)
 
     def start(self, first: Document | None) -> None:
-        """On a shoot that has just been opened."""
-        self.filter, self._unfolded, self.selection = Filter(), set(), set()
+        """On a shoot that has just been opened, of which nothing has been read."""
+        self.filter, self._unfolded, self.bursts, self._steps = Filter(), set(), {}, None
+        self._with_copies, self._merged, self._order_is_due = set(), set(), True
         self.sharpness.forget()
-        self._put_in_order()
-        self._choose_shown(first)
+        self.everything = list(self._shoot.documents)
+        self._show(self.everything)
+        self.select((), first)
+        self._anchor = first
+        self.arranged.emit()
 
     def arrange(self) -> None:
-        self._put_in_order()
-        self._choose_shown(self.current)
+        self._order_is_due = True
+        self._begin(at_once=True)
 
     def set_filter(self, wanted: Filter) -> None:
         self.filter = wanted
-        self._choose_shown(self.current)
+        self._begin()
 
     def set_order(self, order: str) -> None:
-        self.order = order
-        self.arrange()
+        self.order, self._order_is_due = order, True
+        self._begin()
 
     def set_stacked(self, stacked: bool) -> None:
         self.stacked, self._unfolded = stacked, set()
-        self._choose_shown(self.current, keep_on_top=False)
+        self._begin(keep_on_top=False)
 
     def set_comparing(self, comparing: bool) -> None:
         self.comparing = comparing
@@ -83,13 +94,15 @@ class Listing(QObject):
 
     def toggle_fold(self, burst: Burst) -> None:
         self._unfolded ^= {burst.frames[0]}
-        self._choose_shown(self.current, keep_on_top=self.current not in burst.frames)
+        self._begin(keep_on_top=self.current not in burst.frames)
 
     def select(self, documents: Iterable[Document], current: Document | None) -> None:
         """The current photo is always among the selected."""
-        self.selection = {each for each in (*documents, current) if each and each in self.positions}
-        in_order = sorted(self.selection, key=self.positions.__getitem__)
-        self._shoot.selected = [current] if self.comparing and current else in_order
+        self.selection = self.positions.keys() & itertools.chain(documents, [current])
+        if self.comparing or len(self.selection) == 1:
+            self._shoot.selected = [current] if current else []
+        else:
+            self._shoot.selected = [each for each in self.shown if each in self.selection]
         if current is not self.current:
             self.current = current
             self.chosen.emit(current)
@@ -124,46 +137,77 @@ class Listing(QObject):
         if document := self.beside(by):
             self.go_to(document)
 
-    def _put_in_order(self) -> None:
-        originals = self._shoot.documents
-        by_time = sorted(originals, key=lambda each: each.shot.time or float("inf"))
-        ordered = {BY_NAME: originals, BY_TIME: by_time, NEWEST_FIRST: by_time[::-1]}[self.order]
-        self._with_copies = {each for each in originals if each.value("copies")}
-        if self._with_copies:
-            ordered = [v for each in ordered for v in (each.versions() if each in self._with_copies else (each,))]
-        self._merged = {each for each in ordered if each.value("frames")}
-        if frames := {named_path(each.raw, frame) for each in self._merged for frame in each.value("frames")}:
-            kept = self._merged | {self.current}
-            ordered = [each for each in ordered if each in kept or each.raw not in frames]
-            by_time = [each for each in by_time if each in kept or each.raw not in frames]
-        self.everything, self.bursts = list(ordered), find_bursts(by_time)
+    def _begin(self, *, at_once: bool = False, keep_on_top: bool = True) -> None:
+        """A large shoot is arranged in several turns of the event loop, and shows as it was until the last."""
+        self._steps = self._arrange(keep_on_top)
+        self._take_turn(at_once=at_once or len(self._shoot.documents) <= PART)
 
-    def _choose_shown(self, wanted: Document | None, *, keep_on_top: bool = True) -> None:
-        """If the wanted photo is not shown, the nearest that is takes its place."""
-        earlier, paths = self.shown, self._shoot.folders.paths
-        shown = self.filter.apply(self.everything, os.fspath(paths[0]) if len(paths) == 1 else "")
+    def _take_turn(self, *, at_once: bool = False) -> None:
+        end = time.monotonic() + TURN_S
+        for _ in self._steps or ():
+            if not at_once and time.monotonic() > end:
+                self._next_turn.start()
+                return
+
+    def _arrange(self, keep_on_top: bool) -> Iterator[None]:
+        if self._order_is_due:
+            yield from self._put_in_order()
+        paths, shown = self._shoot.folders.paths, []
+        for part in _parts(self.everything):
+            shown += self.filter.apply(part, os.fspath(paths[0]) if len(paths) == 1 else "")
+            yield
+        tops: dict[Burst | None, Document] = {}
         if self.stacked:
-            tops = self._tops(shown, wanted if keep_on_top else None)
+            for part in _parts(shown):
+                self._find_tops(part, self.current if keep_on_top else None, tops)
+                yield
             shown = [each for each in shown if tops.get(self.bursts.get(each), each) is each]
-            wanted = wanted and tops.get(self.bursts.get(wanted), wanted)
-        if shown != earlier:
-            self.shown, self.positions = shown, dict(zip(shown, itertools.count()))
-        current = wanted if wanted in self.positions else self._nearest(wanted, earlier)
-        self.select(self.selection if self.comparing or current in self.selection else (), current)
+            yield
+        self._steps, earlier = None, self.shown
+        wanted = self.current and tops.get(self.bursts.get(self.current), self.current)
+        if shown != earlier or not wanted:
+            self._show(shown)
+            current = wanted if wanted in self.positions else self._nearest(wanted, earlier)
+            self.select(self.selection if self.comparing or current in self.selection else (), current)
         self.arranged.emit()
 
-    def _tops(self, passing: list[Document], kept: Document | None) -> dict[Burst | None, Document]:
+    def _put_in_order(self) -> Iterator[None]:
+        originals, ordered = self._shoot.documents, []
+        times = [each.shot.time or math.inf for each in originals]
+        yield
+        by_time = [originals[index] for index in sorted(range(len(times)), key=times.__getitem__)]
+        with_copies: set[Document] = set()
+        merged: set[Document] = set()
+        for part in _parts({BY_NAME: originals, BY_TIME: by_time, NEWEST_FIRST: by_time[::-1]}[self.order]):
+            with_copies.update(each for each in part if each.value("copies"))
+            versions = [it for each in part for it in (each.versions() if each in with_copies else (each,))]
+            merged.update(each for each in versions if each.value("frames"))
+            ordered += versions
+            yield
+        if frames := {named_path(each.raw, frame) for each in merged for frame in each.value("frames")}:
+            hidden = {each for each in originals if each.raw in frames} - merged - {self.current}
+            ordered, by_time = ([each for each in them if each not in hidden] for them in (ordered, by_time))
+        finder = BurstFinder()
+        for part in _parts(by_time):
+            yield
+            finder.take(part)
+        self.everything, self.bursts, self._order_is_due = ordered, finder.bursts, False
+        self._with_copies, self._merged = with_copies, merged
+
+    def _show(self, shown: list[Document]) -> None:
+        self.shown, self.positions = shown, dict(zip(shown, itertools.count()))
+
+    def _find_tops(self, passing: list[Document], kept: Document | None, tops: dict[Burst | None, Document]) -> None:
         """The frame that stands for each folded burst: the user's choice, or else the sharpest."""
-        frames: dict[Burst, list[Document]] = {}
+
+        def merit(frame: Document, burst: Burst) -> tuple[bool, bool, int, bool]:
+            return frame is kept, frame.value("pick"), frame.value("rating"), frame is self.sharpness.sharpest(burst)
+
         for each in passing:
             if (burst := self.bursts.get(each)) and self.is_folded(burst):
-                frames.setdefault(burst, []).append(each)
-
-        def top(burst: Burst) -> Document:
-            best = self.sharpness.sharpest(burst)
-            return max(frames[burst], key=lambda it: (it is kept, it.value("pick"), it.value("rating"), it is best))
-
-        return {burst: top(burst) for burst in frames}
+                top = tops.setdefault(burst, each)
+                if top is not each and merit(each, burst) > merit(top, burst):
+                    tops[burst] = each
 
     def _nearest(self, gone: Document | None, earlier: list[Document]) -> Document | None:
         if gone and gone.copy and not gone.exists and gone.original in self.positions:
@@ -179,14 +223,14 @@ class Listing(QObject):
 
     def _follow_change(self, documents: list[Document]) -> None:
         """Each step of a slider comes here, so it looks at no other photo unless it must."""
-        if len(documents) > MOST_AT_ONCE:
+        if len(documents) > MOST_AT_ONCE or self._steps:
             self._arrange_later()
         elif any(self._alters_the_list(each) for each in documents):
             self.arrange()
         elif self.filter.apply(documents) != [each for each in documents if each in self.positions] or (
             self.stacked and documents != [self.current]
         ):
-            self._choose_shown(self.current)
+            self._begin(at_once=True)
 
     def _alters_the_list(self, document: Document) -> bool:
         if bool(document.value("frames")) != (document in self._merged) or not document.exists:
@@ -204,11 +248,18 @@ class Listing(QObject):
         if not self._later.isActive():
             self._later.start(GATHER_MS if len(self.everything) > MOST_AT_ONCE else 0)
 
-    def _arrange_in_two_turns(self) -> None:
-        self._put_in_order()
-        QTimer.singleShot(1, self, lambda: self._choose_shown(self.current))
+    def _arrange_afresh(self) -> None:
+        if self._steps:
+            self._arrange_later()
+        else:
+            self._order_is_due = True
+            self._begin()
 
     def _show_one_of(self, documents: list[Document]) -> None:
         """Undo may reach back to another photo; show it, so that nothing changes unseen."""
         if self.current not in documents and (shown := [each for each in documents if each in self.positions]):
             self.go_to(shown[0])
+
+
+def _parts(documents: list[Document]) -> Iterator[list[Document]]:
+    return (documents[start : start + PART] for start in range(0, len(documents), PART))

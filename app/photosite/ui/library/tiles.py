@@ -35,6 +35,7 @@ SMALLEST_CELL, FIRST_CELL, LARGEST_CELL = 124, 190, 520
 GRID_MARGIN = 6
 # Cells that are not drawn in this time wait for the next turn.
 DRAWING_S = 0.012
+GATHER_MS = 30
 NOTHING_PASSES = "No photo matches the filter."
 
 
@@ -63,8 +64,11 @@ class Tiles(QAbstractScrollArea):
         self.setHorizontalScrollBarPolicy(never if grid else always)
         if not grid:
             self.setFixedHeight(FILMSTRIP_CELL.height() + 12)
-        for signal in (shoot.changed, shoot.scanned, pictures.changed, listing.selected, listing.sharpness.measured):
-            signal.connect(self._repaint)
+        self._soon = QTimer(self, singleShot=True, interval=GATHER_MS)
+        self._soon.timeout.connect(self._repaint)
+        for signal in (shoot.changed, shoot.scanned, pictures.changed, listing.sharpness.measured):
+            signal.connect(self._repaint_soon)
+        listing.selected.connect(self._repaint)
         listing.arranged.connect(self._follow_listing)
         listing.chosen.connect(self._follow_current)
 
@@ -129,6 +133,10 @@ class Tiles(QAbstractScrollArea):
 
     def _repaint(self) -> None:
         self.viewport().update()
+
+    def _repaint_soon(self) -> None:
+        if self.isVisible() and not self._soon.isActive():
+            self._soon.start()
 
     def _lay_out(self) -> None:
         """The columns fill the width, and what was in sight stays so."""

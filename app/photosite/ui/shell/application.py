@@ -2,6 +2,7 @@
 
 import gc
 import signal
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -20,6 +21,7 @@ PALETTE = {
     "Link": "#7db4ee", "Mid": "#484848", "Dark": "#161616", "Light": "#555555",
 }  # fmt: skip
 ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
+SWITCH_INTERVAL_S = 0.0002
 DISABLED_TEXT = "#737373"
 
 
@@ -53,6 +55,8 @@ def start_heartbeat(window: Window) -> None:
     gc.disable()
     heartbeat.timeout.connect(_collect_garbage_if_due)
     heartbeat.start()
+    # The window lets go of the interpreter in many of its calls to Qt, and would wait 5 ms for it after each.
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
 
 
 def run_editor(paths: Sequence[Path]) -> int:

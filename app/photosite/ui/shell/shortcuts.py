@@ -18,6 +18,7 @@ WITHOUT_MENU = [
     ("Edit the photo", "Enter"),
     ("Pan", "Shift+arrows"),
     ("Move the split", "Ctrl+arrows"),
+    ("Drag a slider finely", "Shift+drag"),
     ("Reset a slider", "Double-click"),
 ]
 
