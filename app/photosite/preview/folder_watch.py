@@ -59,7 +59,6 @@ class FolderWatch:
     def _run(self) -> None:
         watched = self._folders if self._folders.paths else Folders((*{each.raw.parent for each in self._documents()},))
         listing, tables, took_s = _listing(watched), tables_version(), 0.0
-        self._identify()
         while not self._stopped.wait(max(INTERVAL_S, took_s / MOST_BUSY)):
             start = time.thread_time()
             earlier, earlier_tables, listing, tables = listing, tables, _listing(watched), tables_version()
@@ -72,9 +71,9 @@ class FolderWatch:
                 logging.getLogger(__name__).exception("Looking at the folder failed")
 
     def _identify(self) -> None:
-        """Early, so that a change to a photo is never taken for one to the next file of its name."""
+        """Those that could not be read before, so that a change to one is never taken for one to its successor."""
         for document in self._documents():
-            if not document.key.fingerprint and not self._stopped.is_set():
+            if not (document.key.fingerprint or document.stale) and not self._stopped.is_set():
                 document.identify()
 
     def _news(self, earlier: Listing, listing: Listing, tables_changed: bool) -> FolderNews:

@@ -207,7 +207,8 @@ class Tiles(QAbstractScrollArea):
         nearby = seen + shown[sight.stop : sight.stop + spare] + shown[max(0, sight.start - spare) : sight.start]
         self._shoot.scanner.hurry(seen)
         self._pictures.want(nearby, self.cell.picture_side)
-        self._listing.sharpness.want(dict.fromkeys(bursts[each] for each in nearby if each in bursts))
+        if all(map(self._pictures.of, seen)):
+            self._listing.sharpness.want(dict.fromkeys(bursts[each] for each in nearby if each in bursts))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         sight, end, late = self.in_sight(), time.monotonic() + DRAWING_S, False

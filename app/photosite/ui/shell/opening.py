@@ -52,6 +52,7 @@ def find(paths: Sequence[Path], subfolders: bool) -> Found:
 
 class Opening(QObject):
     starting = Signal()
+    """Photos are about to be opened."""
     found = Signal(object)
     noticed = Signal(str)
 
@@ -88,6 +89,7 @@ class Opening(QObject):
         self._look(Path("The sample"), "Photographing the sample…", make, self._open, patience_s=0)
 
     def ask_for_files(self) -> None:
+        self.starting.emit()
         patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(SUFFIXES))
         kinds, brief = f"Raw files ({patterns});;All files (*)", QFileDialog.Option.HideNameFilterDetails
         if names := QFileDialog.getOpenFileNames(self._window, "Open", self.recent.last_folder(), kinds, options=brief)[
@@ -96,6 +98,7 @@ class Opening(QObject):
             self.open_paths([Path(name) for name in names])
 
     def ask_for_folder(self) -> None:
+        self.starting.emit()
         if name := QFileDialog.getExistingDirectory(self._window, "Open Folder", self.recent.last_folder()):
             self.open_paths([Path(name)])
 

@@ -29,7 +29,7 @@ GRID, EDIT, COMPARE = "grid", "edit", "compare"
 INFO_PAGE = "info"
 # These lead to the Edit view from the others.
 TOOLS = (
-    "crop", "level", "guides", "heal", "pick", "masks", "choose_lens", "sidebar",
+    "crop", "level", "guides", "heal", "pick", "mix", "masks", "choose_lens", "sidebar",
     "new_object", "new_brush", "new_linear", "new_radial", "new_luminance", "new_colour",
 )  # fmt: skip
 WITHIN_TOOLS = ("swap_crop", "remove_spot", "overlay", "smaller_brush", "larger_brush", "erase", "leave_tool")
