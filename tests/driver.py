@@ -80,3 +80,7 @@ class Editor:
     @property
     def notice(self):
         return self.window.notice.label.text()
+
+    @property
+    def toast(self):
+        return self.window.toast.label.text()

@@ -97,11 +97,12 @@ def test_the_sample_a_drop_and_the_recent_list(editor, raw):
     next(button for button in editor.window.findChildren(QAbstractButton) if "Sample" in button.text()).click()
     editor.settle()
     assert editor.view.photo.metadata.iso == 25600
+    assert (editor.canvas.viewport.zoom, editor.view.split, bool(editor.canvas.picture.before)) == (1, True, True)
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(raw)])
     editor.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier))
-    editor.settle()
-    assert editor.view.photo.path == raw
+    editor.until(lambda: editor.view.photo and editor.view.photo.path == raw)
+    assert not editor.view.split
     assert editor.window.opening.recent.paths()[0] == str(raw)
 
 
