@@ -18,14 +18,14 @@ fn edge_at(position: vec2f, around: f32) -> f32 {
 }
 
 fn sharpening_gain(own: f32, position: vec2f) -> f32 {
-    var around = pixel(blurs, u.blurs_place, position).r;
-    if !BLURS {
-        let near = light_at(position, -1, 0) + light_at(position, 1, 0) + light_at(position, 0, -1) + light_at(position, 0, 1);
-        around = mix(own, near / 4.0, u.neighbours_share);
-    }
+    let near = (light_at(position, -1, 0) + light_at(position, 1, 0) + light_at(position, 0, -1) + light_at(position, 0, 1)) / 4.0;
+    let around = select(mix(own, near, u.neighbours_share), pixel(blurs, u.blurs_place, position).r, BLURS);
     var detail = 2.0 * u.sharpening * (own - around);
     if EDGES_ONLY {
         detail *= edge_at(position, around);
+    }
+    if REDUCED {
+        detail += u.restoration * (own - near);
     }
     return 1.0 + detail / (abs(own + around) / 2.0 + 0.008 + 2.5 * abs(detail));
 }

@@ -10,7 +10,7 @@ from photosite.render.gpu import Values
 from photosite.render.stages.blur import in_both_directions, reach_of
 from photosite.render.stages.stage import Optionals, Output, Stage, Work
 
-# In the view's pixels. Nothing smaller can be seen.
+# In the view's pixels. A smaller blur cannot be seen.
 LEAST_RADIUS = 0.16
 EDGE_REACH = 2
 
@@ -37,6 +37,12 @@ def _sigma(edit: Edit, view: View) -> float:
     return edit.sharpening_radius * view.scale * 0.5**0.5
 
 
+def _restoration(view: View) -> float:
+    """Makes up for what resampling takes from a reduced view: most if a level of the pyramid is barely reduced."""
+    of_level = view.scale * 2**view.level
+    return 0.8 * of_level - 0.2 if of_level < 1 else 0.2
+
+
 def sharpening_margin(edit: Edit, view: View) -> int:
     wide = edit.sharpening_radius * view.scale > 1
     return max(reach_of(_sigma(edit, view)) if wide else 1, EDGE_REACH * bool(edit.edge_mask))
@@ -45,7 +51,13 @@ def sharpening_margin(edit: Edit, view: View) -> int:
 def sharpening_inputs(work: Work, rect: Rect) -> tuple[Optionals, Values]:
     """For gpu_shaders/sharpen.wgsl. Up to a radius of one pixel, the four neighbours are enough."""
     edit, radius, blurs = work.edit, work.edit.sharpening_radius * work.view.scale, None
-    if (sharpen := edit.uses("sharpening") and radius > LEAST_RADIUS) and radius > 1:
+    reduced = work.view.scale < 1
+    if edit.uses("sharpening") and radius > 1:
         blurs = in_both_directions(work, "blur", "sharpening", work.camera, rect, [_sigma(edit, work.view)] * 4)
-    values = {"sharpen": bool(sharpen), "neighbours_share": float(radius**2), "edges_only": bool(edit.edge_mask)}
-    return {"blurs": blurs}, values
+    return {"blurs": blurs}, {
+        "sharpen": edit.uses("sharpening") or reduced,
+        "reduced": reduced,
+        "restoration": _restoration(work.view),
+        "neighbours_share": float(radius**2),
+        "edges_only": bool(edit.edge_mask),
+    }

@@ -82,8 +82,10 @@ class Work:
     def warp_inputs(self, rect: Rect) -> tuple[Inputs, Values]:
         """What warp.wgsl needs, in a pass over `rect`."""
         warp, scale, sources = self.view.warp, self.view.scale, self.sources
+        # A reduced picture's sides are whole pixels, and it still ends where the full one does.
+        to_picture = scaling(warp.width / warp.frame(scale).width, warp.height / warp.frame(scale).height)
         return {"displacement": sources.lens_textures(warp.lens)["displacement"] if warp.lens else sources.blank}, {
-            "ideal_from_view": warp.matrix @ scaling(1 / scale, 1 / scale) @ translation(rect.left, rect.top),
+            "ideal_from_view": warp.matrix @ to_picture @ translation(rect.left, rect.top),
             "sensor_size": warp.sensor[2:],
             "perspective": bool(warp.matrix[2, :2].any()),
             "displacement": bool(warp.lens),
