@@ -191,3 +191,11 @@ def test_a_lens_that_only_the_maker_names_is_named_in_the_export(lens, kept):
     notes = ExportNotes(0, {}, "", "")
     data = with_exif(jpeg.getvalue(), Metadata(lens=lens), ExportRecord(), notes, srgb=True, location=True)
     assert Image.open(io.BytesIO(data)).getexif().get_ifd(header.EXIF).get(header.LENS) == (lens if kept else None)
+
+
+def test_an_emptied_note_hides_only_what_is_there_to_hide(tmp_path):
+    raw = tagged(shoot(tmp_path / "a.dng"), {"Exif.Image.Artist": "Me", "Xmp.dc.creator": ""})
+    update_sidecar(raw, {"caption": "Typed", "keywords/sea": True, "label": "Red", "pick": True})
+    update_sidecar(raw, {"caption": "", "keywords/sea": False, "label": "", "pick": False})
+    raw.with_suffix(".xmp").write_text(LIGHTROOM)
+    assert read_sidecar(raw) == with_values(THEIRS, {"creator": "Me"})

@@ -16,7 +16,7 @@ from photosite.raw.files import SUFFIXES
 from photosite.raw.header import Header, read_header
 from photosite.store.orphans import orphan_of
 from photosite.store.xmp import Xmp
-from photosite.store.xmp_notes import notes_in, notes_of_camera, write_notes
+from photosite.store.xmp_notes import notes_in, notes_of_camera, remove_notes, write_notes
 
 FORMAT_VERSION = 2
 NAMESPACE = "urn:photosite:edit:/"
@@ -83,7 +83,8 @@ class Sidecar:
         """All the XMP that speaks of the photo. The later has the say."""
         self._inherited = notes_of_camera(self.header)
         for source in self.sources[:-1]:
-            self._inherited |= notes_in(source)
+            # Cameras fill their XMP with empty fields, which take back nothing that their EXIF says.
+            self._inherited |= {name: x for name, x in notes_in(source).items() if x or source.path != raw}
         self.state = State(**values, **self._inherited | notes_in(self._xmp))
 
     @property
@@ -107,7 +108,10 @@ class Sidecar:
         for key, value in properties.items():
             if present.get(key) != value:
                 self._xmp.set("photosite", NAMESPACE, key, value)
-        write_notes(self._xmp, {name: x for name, x in state.part(Notes).items() if x != getattr(self.state, name)})
+        notes = {name: value for name, value in state.part(Notes).items() if value != getattr(self.state, name)}
+        write_notes(self._xmp, notes)
+        # An empty one that has nothing to hide would only hide what another program writes later.
+        remove_notes(self._xmp, [name for name, value in notes.items() if not (value or self._inherited.get(name))])
         self._xmp.save(sidecar_path(self._raw))
         self.state = state
 

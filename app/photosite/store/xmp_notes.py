@@ -1,6 +1,7 @@
 """Notes in the standard properties of XMP, where every other program has them."""
 
 import contextlib
+from collections.abc import Iterable
 
 from photosite.edit.controls import controls_of
 from photosite.edit.notes import REJECTED, Notes, tidy_word
@@ -12,6 +13,8 @@ XMP, DC = "http://ns.adobe.com/xap/1.0/", "http://purl.org/dc/elements/1.1/"
 MEDIA, LIGHTROOM = "http://ns.adobe.com/xmp/1.0/DynamicMedia/", "http://ns.adobe.com/lightroom/1.0/"
 PHOTOSHOP = "http://ns.adobe.com/photoshop/1.0/"
 TRANSLATED = {"title": "title", "caption": "description", "copyright": "rights"}
+PROPERTIES = {name: [(DC, key)] for name, key in (TRANSLATED | {"creator": "creator", "keywords": "subject"}).items()}
+PROPERTIES |= {"label": [(XMP, "Label")], "pick": [(MEDIA, "good"), (MEDIA, "pick")]}
 BETWEEN_NAMES = "; "
 # What cameras write when the photographer has written nothing.
 FILLERS = ("DIGITAL CAMERA", "SONY DSC", "DCIM\\", "DCIM/")
@@ -59,11 +62,17 @@ def write_notes(xmp: Xmp, notes: Values) -> None:
                 xmp.set("xmp", XMP, "Label", text)
                 xmp.set("photoshop", PHOTOSHOP, "LabelColor", None)
             case "creator":
-                xmp.set_list("dc", DC, "creator", SEQUENCE, text.split(BETWEEN_NAMES))
+                xmp.set_list("dc", DC, "creator", SEQUENCE, text.split(BETWEEN_NAMES) if text else [])
             case "keywords":
-                _write_keywords(xmp, text.split("\n"))
+                _write_keywords(xmp, text.splitlines())
             case _:
                 xmp.set_default_language("dc", DC, TRANSLATED[name], text)
+
+
+def remove_notes(xmp: Xmp, names: Iterable[str]) -> None:
+    for name in names:
+        for namespace, key in PROPERTIES.get(name, ()):
+            xmp.set("", namespace, key, None)
 
 
 def _write_keywords(xmp: Xmp, words: list[str]) -> None:

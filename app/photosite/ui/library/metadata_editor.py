@@ -62,7 +62,7 @@ class MetadataEditor(QWidget):
             self._finish(name)
 
     def eventFilter(self, field: QObject, event: QEvent) -> bool:
-        name = field.objectName()
+        name = field.property("note")
         if event.type() == QEvent.Type.FocusOut:
             self._finish(name)
         if not isinstance(event, QKeyEvent):
@@ -82,7 +82,7 @@ class MetadataEditor(QWidget):
         field = QPlainTextEdit(tabChangesFocus=True) if name in LINES else QLineEdit()
         if name in LINES:
             field.setFixedHeight(field.fontMetrics().lineSpacing() * LINES[name] + 12)
-        field.setObjectName(name)
+        field.setProperty("note", name)
         field.setAccessibleName(CONTROLS[name].label)
         field.setToolTip(CONTROLS[name].tip)
         field.installEventFilter(self)

@@ -116,7 +116,7 @@ class ExportDialog(Dialog):
 
     def _lay_out(self, destination: Fields) -> None:
         self.setStyleSheet(STYLE)
-        halves = row(self.file, self.watermark, spacing=24)
+        halves = row(self.file, column(self.watermark, self.watermark.sample), spacing=24)
         halves.setStretch(0, 4)
         halves.setStretch(1, 5)
         self.form.addRow(row(self.presets, column(destination, halves, None), spacing=24))

@@ -133,9 +133,10 @@ class WatermarkFields(Fields):
         self._font_file, self._picture = "", _fitted(picture)
         self._font_button = button("Font…", self._choose_font, "Choose a font's file. Cancel for the plain one.")
         self._choose_image = self.chooser(self.image, self._ask_for_image)
-        self._preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
-        self._preview.setObjectName("preview")
-        self._preview.setMinimumSize(*(side + 12 for side in PREVIEW_SIZE))
+        self.sample = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        """Its owner lays it out, so that it keeps its colours while the fields are disabled."""
+        self.sample.setObjectName("preview")
+        self.sample.setMinimumSize(*(side + 12 for side in PREVIEW_SIZE))
         self.heading("Watermark")
         self.add("", self.text, self._font_button, self.image, self._choose_image)
         self.form.insertRow(1, Label("Kind", "quiet"), self.kind)
@@ -143,7 +144,6 @@ class WatermarkFields(Fields):
         self.image.setAccessibleName("Watermark's image")
         self.add("Place", self.place)
         self.add("Size", self.height_share, None, Label("Opacity", "quiet"), self.opacity)
-        self.form.addRow(self._preview)
         self.changed.connect(self._follow)
 
     def show_values(self, values: Values) -> None:
@@ -178,7 +178,7 @@ class WatermarkFields(Fields):
         finally:
             shown = QPixmap.fromImage(image_of(pixels))
             shown.setDevicePixelRatio(2)
-            self._preview.setPixmap(shown)
+            self.sample.setPixmap(shown)
 
     def _ask_for_image(self, start: str) -> str:
         return QFileDialog.getOpenFileName(self, "Watermark", start, "Images (*.png *.jpg *.jpeg *.tif *.tiff)")[0]

@@ -13,6 +13,10 @@ from photosite.ui.widgets.layouts import column, row
 from photosite.ui.widgets.plain import Label, button
 
 WIDTH = 176
+HINTS = {
+    False: "Tick several to export them at once, each to a folder of its own.",
+    True: "The ticked presets are exported. Untick them to change the settings.",
+}
 
 
 class PresetList(QWidget):
@@ -28,10 +32,12 @@ class PresetList(QWidget):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._delete = button("Delete", self._ask_to_delete, "Only your own presets can be deleted")
         save = button("Save…", self._ask_to_save, "Keep these settings, but for the folder and the name, as a preset")
-        hint = Label("Tick several to export them at once, each to a folder of its own.", "quiet")
-        self.setLayout(column(Label("Presets", "group"), self.list, hint, row(save, self._delete), spacing=7))
+        self._hint = Label(HINTS[False], "quiet")
+        self._hint.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 2)
+        self.setLayout(column(Label("Presets", "group"), self.list, self._hint, row(save, self._delete), spacing=7))
         self.setFixedWidth(WIDTH)
         self._fill([])
+        self.ticks_changed.connect(lambda: self._hint.setText(HINTS[bool(self.ticked())]))
         self.list.itemSelectionChanged.connect(self._follow_selection)
         self.list.itemChanged.connect(self._follow_tick)
 
