@@ -7,7 +7,7 @@ import numpy as np
 from photosite.raw.mosaic import Mosaic
 from photosite.raw.pattern import BAYER, phase_of, repeated, shifted
 from photosite.rect import Rect
-from photosite.render.gpu import Gpu, Shader
+from photosite.render.gpu import Gpu, Shader, Texture
 from photosite.render.pyramid import LOWEST_REBUILT, Pyramid
 
 # By first level, as multiples of every pattern's period. A reduced view needs every tile, so there fewer are quicker.
@@ -45,23 +45,34 @@ class ClassicalPyramid(Pyramid):
 
     def _demosaic(self, tile: Rect, pattern: np.ndarray) -> None:
         gpu, window, red_site = self.gpu, tile.grown(HALO), phase_of(BAYER, pattern)
-        samples = self._mosaic.window(window)
+        rgb = gpu.texture(*tile.halved(self._first_level)[2:])
         values: dict[str, Any] = {"balance": self._balance, "halo": HALO}
+        if red_site and not self._first_level:
+            self._demosaic_bayer(tile, window.moved(*red_site[::-1]), rgb)
+            return
+        samples = self._mosaic.window(window)
         has_highlights = samples.max() > LOWEST_REBUILT / MOST_OVERSHOOT
         if red_site:
-            kind, texel = "bayer", "rg32uint"
             values["red_site"] = red_site[::-1]
         else:
-            kind, texel = "any", "rgba32uint"
             values["colour_step"] = COLOUR_STEP
             samples.clip(DARKEST, None, samples)
             samples += repeated(COLOUR_STEP * pattern.astype(np.float32), window.height, window.width)
         inputs = {"mosaic": gpu.texture_of(samples)}
-        rgb = gpu.texture(*tile.halved(self._first_level)[2:])
         if self._first_level:
-            gpu.run(Shader(f"{kind}_half"), rgb, inputs, values)
+            gpu.run(Shader("bayer_half" if red_site else "any_half"), rgb, inputs, values)
         else:
-            greens = gpu.texture(window.width, window.height, texel)
-            gpu.run(Shader(f"{kind}_green"), greens, inputs, values)
-            gpu.run(Shader(f"{kind}_colour"), rgb, {"greens": greens}, values)
+            greens = gpu.texture(window.width, window.height, "rgba32uint")
+            gpu.run(Shader("any_green"), greens, inputs, values)
+            gpu.run(Shader("any_colour"), rgb, {"greens": greens}, values)
         self._put_tile(self._first_level, tile, rgb, has_highlights)
+
+    def _demosaic_bayer(self, tile: Rect, window: Rect, rgb: Texture) -> None:
+        """`window` starts at a red photosite. Working on whole blocks takes a third as many reads."""
+        gpu, (columns, rows) = self.gpu, (side // 2 for side in window[2:])
+        samples = self._mosaic.window(window._replace(width=2 * columns, height=2 * rows))
+        pairs, blocks = gpu.texture_of_pairs(samples), gpu.texture(columns, rows)
+        values = {"balance": self._balance, "corner": (tile.left - window.left, tile.top - window.top)}
+        gpu.run(Shader("bayer_green"), blocks, {"pairs": pairs}, values)
+        gpu.run(Shader("bayer_colour"), rgb, {"pairs": pairs, "blocks": blocks}, values)
+        self._put_tile(0, tile, rgb, samples.max() > LOWEST_REBUILT / MOST_OVERSHOOT)

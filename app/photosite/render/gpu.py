@@ -78,7 +78,7 @@ class Gpu:
         self._lock = threading.RLock()
 
     def texture(self, width: int, height: int, texel: str = "rgba16float", layers: int | None = None) -> Texture:
-        usage = "TEXTURE_BINDING|COPY_SRC|COPY_DST" + "|RENDER_ATTACHMENT" * (texel != "r32float" and not layers)
+        usage = "TEXTURE_BINDING|COPY_SRC|COPY_DST" + "|RENDER_ATTACHMENT" * ("32float" not in texel and not layers)
         with self._lock:
             return self._device.create_texture(
                 size=(width, height, layers or 1), dimension="3d" if layers else "2d", format=texel, usage=usage
@@ -95,9 +95,16 @@ class Gpu:
         height, width = pixels.shape[1:3] if layers else pixels.shape[:2]
         plane = ("r8unorm", "uint8") if pixels.dtype == np.uint8 else ("r32float", "float32")
         texel, sample = plane if pixels.ndim == 2 else ("rgba16float", "float16")
-        texture, pixels = self.texture(width, height, texel, layers), np.ascontiguousarray(pixels, sample)
+        return self._filled(self.texture(width, height, texel, layers), np.ascontiguousarray(pixels, sample))
+
+    def texture_of_pairs(self, samples: np.ndarray) -> Texture:
+        """Each texel holds two float32 samples that lie side by side."""
+        return self._filled(self.texture(samples.shape[1] // 2, len(samples), "rg32float"), samples)
+
+    def _filled(self, texture: Texture, pixels: np.ndarray) -> Texture:
+        _, height, layers = texture.size
         with self._lock:
-            layout = {"bytes_per_row": pixels.nbytes // (layers or 1) // height, "rows_per_image": height}
+            layout = {"bytes_per_row": pixels.nbytes // layers // height, "rows_per_image": height}
             self._device.queue.write_texture({"texture": texture}, pixels, layout, texture.size)
             self._device.queue.submit([])  # or the staging copies would pile up
         return texture
