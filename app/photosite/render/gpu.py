@@ -17,27 +17,18 @@ import wgpu
 from photosite import folders
 from photosite.photo.colour import LUMINANCE
 from photosite.rect import Rect
+from photosite.render.uniforms import Shapes, packed, uniforms_wgsl
 
 Texture: TypeAlias = wgpu.GPUTexture
 DeviceError: TypeAlias = wgpu.GPUError
 Values = Mapping[str, Any]
 """Numbers, vectors and 3×3 matrices by name."""
 
-# Each is padded to 16 bytes by members, since the translation for OpenGL drops @align.
-MEMBERS = {
-    (): "{0}: f32, {0}_a: f32, {0}_b: vec2f, ",
-    (2,): "{0}: vec2f, {0}_a: vec2f, ",
-    (3,): "{0}: vec3f, {0}_a: f32, ",
-    (4,): "{0}: vec4f, ",
-    (3, 3): "{0}: mat3x3f, ",
-}
 ROW_ALIGNMENT = 256
-ENTRY_POINTS = """
-@vertex fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
-    return vec4f(f32(corner & 1u) * 4.0 - 1.0, f32(corner >> 1u) * 4.0 - 1.0, 0.0, 1.0);
-}
-@fragment fn paint(@builtin(position) pixel_centre: vec4f) -> @location(0) %s {
-    let position = pixel_centre.xy;
+ENTRY_POINT = """
+@fragment fn paint(corner: Corner) -> @location(0) %s {
+    take_uniforms(corner);
+    let position = corner.place.xy;
     %s
     return %s;
 }
@@ -154,13 +145,15 @@ class Gpu:
         target: Texture,
         textures: Mapping[str, Texture],
         values: Values,
-        region: Rect | None = None,
+        *regions: Rect,
     ) -> None:
+        """With `regions`, the rest of the target stays as it is."""
         constants = {key.upper(): value for key, value in values.items() if isinstance(value, int)}
         uniforms = {key: np.asarray(value, np.float32) for key, value in values.items() if not isinstance(value, int)}
+        shapes = tuple((key, value.shape) for key, value in uniforms.items())
         with self._lock:
-            pipeline = self._pipeline(shader, _declarations(constants, uniforms, textures, shader), target, textures)
-            buffer = self._device.create_buffer_with_data(data=_packed(uniforms), usage="UNIFORM")
+            pipeline = self._pipeline(shader, _declarations(constants, textures), shapes, target, textures)
+            buffer = self._device.create_buffer_with_data(data=packed(uniforms), usage="UNIFORM")
             resources = [buffer, self._sampler, *(texture.create_view() for texture in textures.values())]
             bindings = self._device.create_bind_group(
                 layout=pipeline.get_bind_group_layout(0),
@@ -171,24 +164,25 @@ class Gpu:
             drawing = encoder.begin_render_pass(color_attachments=[attachment])
             drawing.set_pipeline(pipeline)
             drawing.set_bind_group(0, bindings)
-            if region is not None:
+            for region in regions or [Rect(0, 0, *target.size[:2])]:
                 drawing.set_scissor_rect(*region)
-            drawing.draw(3)
+                drawing.draw(3)
             drawing.end()
             self._device.queue.submit([encoder.finish()])
 
     def _pipeline(
-        self, shader: Shader, declarations: str, target: Texture, textures: Mapping[str, Texture]
+        self, shader: Shader, declarations: str, shapes: Shapes, target: Texture, textures: Mapping[str, Texture]
     ) -> wgpu.GPURenderPipeline:
         kinds = [(_sample_type(texture), texture.dimension) for texture in textures.values()]
-        key = (shader, declarations, target.format, *kinds)
+        key = (shader, declarations, shapes, target.format, *kinds)
         if key not in self._pipelines:
             kind, result = next(each for ending, each in RESULTS.items() if target.format.endswith(ending))
-            entry_points = ENTRY_POINTS % (kind, shader.prologue and f"u = given; {shader.prologue}", result)
+            most_handed_on = (self._device.limits["max-inter-stage-shader-variables"] - 1) * self.is_software
+            entry_points = uniforms_wgsl(shapes, most_handed_on) + ENTRY_POINT % (kind, shader.prologue, result)
             code = declarations + shader_source(shader.name) + shader.functions + entry_points
             module = self._device.create_shader_module(code=code)
             slots: list[dict[str, Any]] = [
-                {"buffer": {}},
+                {"buffer": {}, "visibility": "VERTEX|FRAGMENT"},
                 {"sampler": {}},
                 *({"texture": {"sample_type": kind, "view_dimension": dimension}} for kind, dimension in kinds),
             ]
@@ -207,28 +201,17 @@ def _sample_type(texture: Texture) -> str:
     return "uint" if "uint" in texture.format else "unfilterable-float" if "32" in texture.format else "float"
 
 
-def _declarations(
-    constants: Mapping[str, int], uniforms: Mapping[str, np.ndarray], textures: Mapping[str, Texture], shader: Shader
-) -> str:
-    members = "".join(MEMBERS[value.shape].format(key) for key, value in uniforms.items())
-    bound = [f"<uniform> {'given' if shader.prologue else 'u'}: Uniforms", "bilinear: sampler"]
+def _declarations(constants: Mapping[str, int], textures: Mapping[str, Texture]) -> str:
+    bound = ["bilinear: sampler"]
     bound += [
         f"{key}: texture_{each.dimension}<{'u32' if 'uint' in each.format else 'f32'}>"
         for key, each in textures.items()
     ]
     return "\n".join(
         [
-            f"struct Uniforms {{ {members}}}",
-            "var<private> u: Uniforms;" * bool(shader.prologue),
             f"const LUMINANCE = vec3f{tuple(LUMINANCE.tolist())};",
             *(f"const {key} = {str(value).lower()};" for key, value in constants.items()),
-            *(f"@group(0) @binding({index}) var {variable};" for index, variable in enumerate(bound)),
+            *(f"@group(0) @binding({index}) var {variable};" for index, variable in enumerate(bound, 1)),
             "",
         ]
     )
-
-
-def _packed(uniforms: Mapping[str, np.ndarray]) -> np.ndarray:
-    """Every value, and every column of a matrix, starts on a 16-byte boundary."""
-    columns = [column for value in uniforms.values() for column in np.atleast_2d(value.T)]
-    return np.array([[*column, 0, 0, 0][:4] for column in columns], np.float32)
