@@ -69,7 +69,7 @@ class PartRenderer:
         Either all of the outputs have a colour space, or none has.
         """
         untouched = views[0][1].space is None
-        sources = Sources(self.gpu, photo, untouched=untouched, drawn_once=True)
+        sources = Sources(self.gpu, photo, untouched=untouched)
         renderers = [Renderer(sources) for _ in views]
         parts = [
             (index, View(view.warp, view.scale, region))

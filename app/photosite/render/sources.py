@@ -21,8 +21,8 @@ from photosite.render.pyramid import Pyramid
 class Sources:
     """With `untouched`, the pixels are left as the demosaics made them."""
 
-    def __init__(self, gpu: Gpu, photo: Photo, *, untouched: bool = False, drawn_once: bool = False) -> None:
-        self.gpu, self.photo, self.drawn_once = gpu, photo, drawn_once
+    def __init__(self, gpu: Gpu, photo: Photo, *, untouched: bool = False) -> None:
+        self.gpu, self.photo = gpu, photo
         self._highlight_balance = photo.profile.balance if photo.can_saturate and not untouched else None
         self.learned: Pyramid | None = None
         self.recalled: Pyramid | None = None

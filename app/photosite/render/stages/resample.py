@@ -5,7 +5,7 @@ from photosite.photo.warp import View
 from photosite.rect import Rect
 from photosite.render.gpu import Shader
 from photosite.render.passes import Image
-from photosite.render.stages.grain import grained
+from photosite.render.pyramid import Pyramid
 from photosite.render.stages.stage import Stage, Work
 
 LENS_GRIDS = ("shading", "lateral_colour")
@@ -19,25 +19,17 @@ class Resample(Stage):
     def run(self, work: Work, rect: Rect) -> None:
         edit, level, area = work.edit, work.view.level, work.sensor_area
         learned = work.sources.learned_at(level) if edit.learned else None
-
-        def classical() -> Image:
-            return work.sources.classical(level, area).source(level, area)
-
         if not (learned and learned.tiles_in(area)):
-            work.camera = _resampled(work, rect, "classical", classical())
+            work.camera = _resampled(work, rect, "classical", work.sources.classical(level, area))
             return
-        source, needs_classical = learned.source(level, area), edit.uses("strength", 100) or not learned.covers(area)
-        # With one Strength all over, only one picture need be resampled. On screen that would slow its slider.
-        alike = not any("strength" in mask.offsets for mask in edit.masks)
-        if needs_classical and alike and work.sources.drawn_once and not level:
-            source, needs_classical = grained(work, source, classical(), area, "grain on the sensor"), False
-        work.camera = _resampled(work, rect, "learned", source)
-        if needs_classical:
-            work.classical = _resampled(work, rect, "classical", classical())
+        work.camera = _resampled(work, rect, "learned", learned)
+        if edit.uses("strength", neutral=100) or not learned.covers(area):
+            work.classical = _resampled(work, rect, "classical", work.sources.classical(level, area))
 
 
-def _resampled(work: Work, rect: Rect, slot: str, source: Image) -> Image:
+def _resampled(work: Work, rect: Rect, slot: str, pyramid: Pyramid) -> Image:
     view, grids = work.view, work.sources.lens_textures(work.sources.photo.lens(work.edit))
+    source = pyramid.source(view.level, work.sensor_area)
     if view.scale == 1 and view.warp.shift and not grids:  # The pass would only copy.
         return Image(source.texture, source.rect.moved(*(-side for side in view.warp.shift)), source.version)
     inputs, values = work.warp_inputs(rect)
