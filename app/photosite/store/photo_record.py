@@ -57,7 +57,7 @@ class PhotoRecord:
         with _lock:
             if self._unapplied and self._state:
                 self._state, outcomes = apply_changes(self._state, self._unapplied, self._outcomes.get)
-                self._outcomes |= outcomes
+                self._outcomes |= {change_id: outcome.effective for change_id, outcome in outcomes.items()}
                 self._unapplied = ()
             return self._state or apply_changes(UNTOUCHED, self._unapplied, self._outcomes.get)[0]
 

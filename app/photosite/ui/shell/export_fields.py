@@ -1,6 +1,7 @@
 """The export dialog's groups of fields. Each shows some settings, gives them back, and signals when they change."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QRegularExpression, Qt, Signal
@@ -157,10 +158,10 @@ class WatermarkFields(Fields):
         self._follow()
 
     def values(self) -> Values:
-        kind = self.kind.currentData()
+        kind, image = self.kind.currentData(), typed_path(self.image)
         return {
             "watermark": self.text.text() if kind == "watermark" else "",
-            "watermark_image": typed_path(self.image) if kind == "watermark_image" else "",
+            "watermark_image": str(Path(image).absolute()) if image and kind == "watermark_image" else "",
             "watermark_font": self._font_file,
             "watermark_place": self.place.currentData(),
             "watermark_size": self.height_share.value(),
