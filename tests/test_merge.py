@@ -163,3 +163,27 @@ def test_any_part_is_the_same_as_in_the_whole(tmp_path):
     for part in (Rect(301, 17, 280, 91), Rect(0, 120, 33, 30)):
         assert decibels(task.compute(part)[..., :3], whole[part.slices]) > 65
     task.close()
+
+
+def test_a_twig_that_sways_before_a_blown_sky_leaves_no_patch_and_no_false_colour(tmp_path):
+    def with_twig(left):
+        scene = SCENE.copy()
+        scene[:120] = 3
+        scene[:120, left : left + 6] = 0.2
+        return cv2.GaussianBlur(scene, (0, 0), 1.5)
+
+    many = merged(burst(tmp_path, [with_twig(150), with_twig(170) / 4], 200))[0]
+    truth = camera_rgb(with_twig(150))
+    assert many[20:90, 165:180] == pytest.approx(truth[20:90, 165:180], rel=0.15)
+    greenness = (many[..., 1] / many[..., 0]) / (truth[..., 1] / truth[..., 0])
+    assert greenness[20:90, 140:190].mean(0).max() < 1.2
+
+
+def test_a_sea_whose_waves_have_all_moved_is_still_one_scene(tmp_path):
+    def seascape(seed):
+        waves = 1 + 1.5 * cv2.GaussianBlur(np.random.default_rng(seed).normal(size=XS.shape), (0, 0), 1.5)
+        return (np.where(YS > 80, 0.05 * waves, 0.4)[..., None] * np.ones(3)).astype(np.float32)
+
+    used = merged(burst(tmp_path, [seascape(0), seascape(1)], 800))[1]
+    assert used[20:60, 20:-20].mean() > 1.9
+    assert used[100:].mean() < 1.05

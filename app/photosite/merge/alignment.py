@@ -56,10 +56,15 @@ def shows_same_scene(pair: GuidePair, flow: Flow) -> bool:
     first, other = pair.lights(cells)
     noise = np.sqrt(pair.noise.variance_at(first.clip(0))) / (CELL * 2**pair.halvings)
     lit_alike = match.inside & (abs(first - other) < 0.1 * (first + other) + 4 * noise + LEAST_LIGHT)
+    if lit_alike.mean() < LEAST_LIT_ALIKE:
+        return False
     energy = pair.energy + match.energy
-    detailed, alike = match.inside & (energy > PLAIN_DETAIL), match.misfit - 1 < 0.3 * (energy - 1)
-    drawn_alike = detailed.sum() < 8 or alike[detailed].mean() >= LEAST_DRAWN_ALIKE
-    return bool(drawn_alike and lit_alike.mean() >= LEAST_LIT_ALIKE)
+    detailed, alike = match.inside & (energy > 2 * PLAIN_DETAIL), match.misfit - 1 < 0.3 * (energy - 1)
+    if detailed.sum() < 8 or alike[detailed].mean() >= LEAST_DRAWN_ALIKE:
+        return True
+    # Waves and leaves keep none of their detail, but the picture's broad shapes stay.
+    shapes = [np.sqrt(light[match.inside].clip(0)) for light in (first, other)]
+    return bool(np.var(shapes[0] - shapes[1]) < 0.1 * (shapes[0].var() + shapes[1].var()))
 
 
 def relative_sharpness(pair: GuidePair, flow: Flow) -> float:

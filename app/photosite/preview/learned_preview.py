@@ -140,6 +140,8 @@ class LearnedPreview:
             # A change of noise level paints over the old result, rather than flash back to the classical one.
             if self._model is not result.inference.engine.model or not self._sources.learned:
                 self._sources.start_learned()
+            if self._shows_learned and result.inference.identity != self._in_half_size:
+                self._sources.recalled = None  # It would hide the new tiles from a fitted view.
             self._result, self._model = result, result.inference.engine.model
             result.start(view=self._view, niceness=NICENESS, on_news=self._wake)
         self._report(self._result)
