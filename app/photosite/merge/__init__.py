@@ -1,1 +1,1 @@
-"""Merges the frames of a burst or a bracket. The only user of OpenCV, which is loaded when a merge begins."""
+"""Merges the frames of a burst or a bracket. Only `task` is imported before a merge begins, and it needs no OpenCV."""
