@@ -64,7 +64,7 @@ def shows_same_scene(pair: GuidePair, flow: Flow) -> bool:
         return True
     # Waves and leaves keep none of their detail, but the picture's broad shapes stay.
     shapes = [np.sqrt(light[match.inside].clip(0)) for light in (first, other)]
-    return bool(np.var(shapes[0] - shapes[1]) < 0.1 * (shapes[0].var() + shapes[1].var()))
+    return bool(np.var(shapes[0] - shapes[1]) < 0.1 * (shapes[0].var() + shapes[1].var()) + 1e-4 * first.mean())
 
 
 def relative_sharpness(pair: GuidePair, flow: Flow) -> float:

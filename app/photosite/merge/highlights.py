@@ -42,7 +42,9 @@ def recover(
         fitting = np.maximum(rgb / np.maximum(fill, 1e-4), saturated).min(2).clip(0, 1)
         fill *= thrice(blurred(fitting, 0.8))
         filled = (wanted - share) * known
-        rgb = rgb + thrice(share) * (darker - rgb) + thrice(filled * brightest_channel(saturated)) * (fill - rgb).clip(0)
+        rgb = (
+            rgb + thrice(share) * (darker - rgb) + thrice(filled * brightest_channel(saturated)) * (fill - rgb).clip(0)
+        )
         white += (share + filled) * (1 / frame.ratio - white)
     return rgb, white
 
