@@ -219,3 +219,11 @@ def test_a_kill_during_saves_leaves_a_whole_sidecar(raw):
             child.kill()
         edit = read_sidecar(raw).edit
         assert edit.strength == edit.contrast
+
+
+def test_a_large_sidecar_is_interpreted_again_only_once_it_has_changed(raw):
+    masks = (Mask(id="a", name="x" * 60_000),)
+    update_sidecar(raw, {"masks": masks, "contrast": 5})
+    assert read_sidecar(raw).masks is masks
+    sidecar_path(raw).write_text(sidecar_path(raw).read_text().replace('Contrast="5"', 'Contrast="6"'))
+    assert read_sidecar(raw) == State(masks=masks, contrast=6)

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 from photosite.edit.controls import controls_of
 from photosite.edit.edit import Edit, State
 from photosite.edit.notes import Notes
-from photosite.edit.paths import BadValueError, Plain, UnknownSettingError, from_plain, to_plain
+from photosite.edit.paths import BadValueError, Plain, UnknownSettingError, Values, from_plain, to_plain
 from photosite.errors import PhotositeError
 from photosite.raw.files import SUFFIXES
 from photosite.raw.header import Header, read_header
@@ -26,6 +27,12 @@ VERSION, RAW = "Version", "RawFingerprint"
 ALWAYS_RECORDED = ("learned", "strength", "model")
 OWN_SETTINGS = controls_of(State).keys() - controls_of(Notes).keys()
 SHARED_NOTES = ("rating", "label", "keywords")
+LARGE_BYTES = 50_000
+
+_Parsed = tuple[Values, dict[str, Plain]]
+"""The settings that this version knows, and those that it does not."""
+# Thousands of brush strokes take long to interpret, and what was just saved is read again at once.
+_large: deque[tuple[bytes, _Parsed]] = deque(maxlen=3)
 
 
 def sidecar_path(raw: Path) -> Path:
@@ -59,12 +66,24 @@ class Sidecar:
         self._xmp = Xmp(sidecar_path(raw))
         if not self._xmp.exists and fingerprint and (orphan := orphan_of(raw, fingerprint, _recorded_fingerprint)):
             self._xmp = Xmp(orphan)
+        remembered = next((parsed for data, parsed in tuple(_large) if data == self._xmp.data), None)
+        values, self._unknown = remembered or self._remembered(self._parsed())
+        self.header = read_header(raw)
+        self.sources = [*_other_sources(raw, self.header), self._xmp]
+        """All the XMP that speaks of the photo. The later has the say."""
+        self._inherited = notes_of_camera(self.header)
+        for source in self.sources[:-1]:
+            # Cameras fill their XMP with empty fields, which take back nothing that their EXIF says.
+            self._inherited |= {name: x for name, x in notes_in(source).items() if x or source.path != raw}
+        self.state = State(**values, **self._inherited | notes_in(self._xmp))
+
+    def _parsed(self) -> _Parsed:
         # With both spellings present, the older one was written last, by a version that did not see the other.
         properties = self._xmp.properties(NAMESPACE) | self._xmp.properties(FORMAT_1_NAMESPACE)
         if (version := str(properties.pop(VERSION, "1")).strip()) not in ("1", str(FORMAT_VERSION)):
             raise self._xmp.fault(f"has format {version[:20]}, from a newer Photosite; update to use it")
         properties.pop(RAW, None)
-        self._unknown = {key: properties.pop(key) for key in list(properties) if _snake(key) not in OWN_SETTINGS}
+        unknown = {key: properties.pop(key) for key in list(properties) if _snake(key) not in OWN_SETTINGS}
         try:
             values = from_plain(State, {_snake(key): _renamed(value, _snake) for key, value in properties.items()})
         except BadValueError as error:
@@ -78,14 +97,12 @@ class Sidecar:
         if version == "1" and "crop" in values:
             # Its crop was of the frame that the file records, whatever aspect ratio had been chosen in the camera.
             values |= {"framing": "recorded", "crop_inscribed": True}
-        self.header = read_header(raw)
-        self.sources = [*_other_sources(raw, self.header), self._xmp]
-        """All the XMP that speaks of the photo. The later has the say."""
-        self._inherited = notes_of_camera(self.header)
-        for source in self.sources[:-1]:
-            # Cameras fill their XMP with empty fields, which take back nothing that their EXIF says.
-            self._inherited |= {name: x for name, x in notes_in(source).items() if x or source.path != raw}
-        self.state = State(**values, **self._inherited | notes_in(self._xmp))
+        return values, unknown
+
+    def _remembered(self, parsed: _Parsed) -> _Parsed:
+        if len(self._xmp.data) > LARGE_BYTES:
+            _large.appendleft((self._xmp.data, parsed))
+        return parsed
 
     @property
     def omission(self) -> str:
@@ -99,7 +116,8 @@ class Sidecar:
         recorded = state.differences(Edit())
         if recorded:
             recorded = {name: getattr(state, name) for name in ALWAYS_RECORDED} | recorded
-        plain = to_plain(State, recorded | ({"copies": state.copies} if state.copies else {}))
+        recorded |= {"copies": state.copies} if state.copies else {}
+        plain = to_plain(State, recorded)
         present = self._xmp.properties(NAMESPACE)
         properties: dict[str, Plain] = {key: None for key in present if _snake(key) in OWN_SETTINGS}
         properties |= {VERSION: str(FORMAT_VERSION), **({RAW: self._fingerprint} if self._fingerprint else {})}
@@ -113,6 +131,7 @@ class Sidecar:
         # An empty one that has nothing to hide would only hide what another program writes later.
         remove_notes(self._xmp, [name for name, value in notes.items() if not (value or self._inherited.get(name))])
         self._xmp.save(sidecar_path(self._raw))
+        self._remembered((recorded, self._unknown))
         self.state = state
 
 

@@ -31,6 +31,8 @@ class Xmp:
         self.path, self.exists = path, True
         if data is None:
             data = self._read()
+        self.data = data
+        """As it was last read or saved."""
         try:
             parser = etree.XMLParser(resolve_entities=False, huge_tree=True)
             self._root = etree.fromstring(data.lstrip() or EMPTY, parser)
@@ -144,7 +146,9 @@ class Xmp:
         # Replacing a file asks only for the folder's permission, and the superuser has every one.
         if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP)):
             raise PermissionError(errno.EACCES, "it is read-only")
-        write_atomically(path, etree.tostring(self._root.getroottree(), encoding="UTF-8", xml_declaration=True) + b"\n")
+        data = etree.tostring(self._root.getroottree(), encoding="UTF-8", xml_declaration=True) + b"\n"
+        write_atomically(path, data)
+        self.data = data
 
 
 def _fields(node: Element, namespace: str) -> Iterator[tuple[str, Plain]]:
