@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QApplication
 
 from photosite.errors import PhotositeError
 from photosite.learned import object_model
-from photosite.photo.edge_fit import EdgeFit
+from photosite.photo.edge_fit import EdgeFit, at_full_size, resized
+from photosite.raw.mosaic import Mosaic
 from support import foliage, open_photo, read_sidecar, render, shoot
 
 MODEL = Path(os.environ.get("PHOTOSITE_OBJECT_MODEL", ""))
@@ -31,6 +32,30 @@ def test_sky_is_followed_between_twigs():
     weights = EdgeFit(guide).fitted(np.where(Y < 196, 9.0, -9.0)[::8, ::8])
     assert weights[~twigs].mean() > 0.95 < weights[200:230][~twigs[200:230]].mean() + 0.05
     assert weights[205:][twigs[205:]].mean() < 0.05
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_cloudy_sky_is_followed_deep_into_a_tree_and_not_into_a_wall_of_its_colour(sign):
+    clouds = (0.5 + 0.5 * np.sin(X / 60 + Y / 110))[..., None]
+    sky = (0.5, 0.62, 0.8) + clouds * (0.35, 0.23, 0.05)
+    twigs, wall = ((X % 14 < 3) | (Y % 22 < 3)) & (Y > 140) & (Y < 330) & (X < 300), (Y > 200) & (X > 440)
+    shade = wall & ((Y < 230) | (X < 470)) | (Y > 400)
+    guide = np.where((twigs | shade)[..., None], 0.2, sky).astype(np.float32)
+    tree = (Y > 130) & (Y < 340) & (X < 310)
+    weights = EdgeFit(guide).fitted(sign * np.where(tree | wall | shade, -9.0, 9.0)[::4, ::4])
+    weights = weights if sign > 0 else 1 - weights
+    assert weights[tree & ~twigs].min() > 0.9
+    assert weights[twigs].mean() < 0.1 > weights[wall].mean()
+
+
+@pytest.mark.parametrize("pattern", [np.array([[0, 1], [1, 2]]), None])
+def test_an_outline_is_enlarged_along_the_sensors_own_edge(pattern):
+    inside = (X - 320) * 0.3 + (Y - 240) > 0
+    colours = np.where(inside[..., None], np.float32((0.3, 0.6, 0.5)), np.float32((0.05, 0.06, 0.02)))
+    samples = colours if pattern is None else np.take_along_axis(colours, pattern[Y % 2, X % 2, None], 2)[..., 0]
+    outline = (255 * resized(inside, (160, 120))).astype(np.uint8)
+    plain, fitted = resized(outline, (640, 480)), at_full_size(outline, Mosaic(samples, pattern))
+    assert abs(fitted / 255 - inside).sum() < 0.6 * abs(plain / 255 - inside).sum()
 
 
 def test_other_weights_are_refused(tmp_path):

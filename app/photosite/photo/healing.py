@@ -13,7 +13,7 @@ from photosite.edit.controls import Point
 from photosite.edit.spots import HEAL, Spot
 from photosite.photo.grids import on_grid, resample_grid
 from photosite.photo.lens import Lens
-from photosite.photo.strokes import distances, eased, points_of
+from photosite.photo.strokes import distances, eased, points_of, radius_of
 from photosite.rect import Rect
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ SEARCH_DISTANCES, SEARCH_DIRECTIONS = (0.9, 1.2, 1.8), 12
 
 def line_of(spot: Spot, sensor: Rect) -> tuple[np.ndarray, float]:
     """Its points and its radius, in the sensor's pixels."""
-    return points_of(spot.points)[:, :2] * sensor[2:], max(1, spot.size / 200 * max(sensor[2:]))
+    return points_of(spot.points)[:, :2] * sensor[2:], max(1, radius_of(spot.size, sensor))
 
 
 def area_of(spot: Spot, sensor: Rect) -> Rect:

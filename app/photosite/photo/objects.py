@@ -8,7 +8,6 @@ import numpy as np
 from photosite.edit.packed import pack, unpack
 from photosite.errors import PhotositeError
 from photosite.learned.object_model import BOX_START, SIDE, Click, ObjectModel
-from photosite.photo.edge_fit import EdgeFit, resized
 from photosite.photo.strokes import edge_guide, painting_size
 from photosite.photo.warp import ORIENTATIONS
 
@@ -27,8 +26,17 @@ def outline_of(packed: str) -> np.ndarray:
         raise PhotositeError("an object's outline in its edit is damaged") from error
 
 
+def full_outline(packed: str, photo: "Photo") -> np.ndarray:
+    """The same with the sensor's own size, for views and exports that show more than the stored one has."""
+    from photosite.photo.edge_fit import at_full_size
+
+    return at_full_size(outline_of(packed), photo.mosaic)
+
+
 class ObjectFinder:
     def __init__(self, photo: "Photo") -> None:
+        from photosite.photo.edge_fit import EdgeFit, resized  # Its library is slow to import.
+
         self._turns = ORIENTATIONS[photo.description.orientation][0]
         guide = edge_guide(photo, *painting_size(photo.mosaic.frame))
         self._edges = EdgeFit(guide)

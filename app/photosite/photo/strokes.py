@@ -40,6 +40,11 @@ def points_of(packed: str) -> np.ndarray:
         raise PhotositeError("a stroke in its edit is damaged") from error
 
 
+def radius_of(size: float, frame: Rect) -> float:
+    """Of a brush or a spot, in the frame's pixels. Its size is its width, as a percentage of the longer side."""
+    return size / 200 * max(frame[2:])
+
+
 def painting_size(sensor: Rect) -> tuple[int, int]:
     scale = min(1, PAINTING_SIDE / max(sensor[2:]))
     return max(1, round(sensor.width * scale)), max(1, round(sensor.height * scale))
@@ -75,7 +80,7 @@ class Painting:
 
     def _paint(self, weights: np.ndarray, stroke: Stroke) -> None:
         points = points_of(stroke.points)
-        radius = max(1, stroke.size / 200 * max(self._frame[2:]))
+        radius = max(1, radius_of(stroke.size, self._frame))
         places, radii = points[:, :2] * self._frame[2:], radius * points[:, 2].clip(0.1, 1)
         area = Rect.enclosing(places.min(0) - radius, places.max(0) + radius) & self._frame
         if not area.area:

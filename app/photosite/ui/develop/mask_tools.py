@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 from photosite.edit.controls import FARTHEST_PLACE, Place, Point, controls_of
 from photosite.edit.masks import MOST_STROKE_POINTS, Linear, Radial, Stroke, new_id
 from photosite.edit.paths import Values
-from photosite.photo.strokes import packed_points
+from photosite.photo.strokes import packed_points, radius_of
 from photosite.photo.warp import Warp
 from photosite.ui.develop.tools import GRAB_DISTANCE, Cursor, Tool, paint_handles
 from photosite.ui.develop.viewport import Viewport
@@ -34,7 +34,7 @@ class SensorTool(Tool):
         self._on_change, self._gesture = on_change, Gesture()
 
     def radius_of(self, size: float) -> float:
-        return size / 200 * max(self.warp.sensor[2:]) * self.viewport.zoom
+        return radius_of(size, self.warp.sensor) * self.viewport.zoom
 
     def places(self, points: Sequence[QPointF]) -> list[Point]:
         shares = self.warp.sensor_shares([(share.x(), share.y()) for share in map(self.viewport.share_at, points)])
