@@ -1,6 +1,7 @@
 """The steps of the photo's edit, the latest first. Returning to one is itself a change, so that no step is lost."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt, QTimer
@@ -10,10 +11,12 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 from photosite.edit.controls import Slider, Switch, controls_of
 from photosite.edit.edit import Edit
 from photosite.edit.paths import Values, control_at, with_values
+from photosite.store.document import Document
 from photosite.store.history import Step
 from photosite.ui.develop.preview_list import PreviewList
 from photosite.ui.widgets.layouts import column, row
 from photosite.ui.widgets.plain import Label
+from photosite.ui.widgets.relay import Relay
 
 if TYPE_CHECKING:
     from photosite.ui.develop.view import DevelopView
@@ -45,8 +48,9 @@ class HistoryList(QWidget):
         super().__init__()
         self._view, self.list = view, PreviewList("History")
         self._steps: list[Step] = []
+        self._relay, self._thread = Relay(self), ThreadPoolExecutor(1, "history")
         self._timer = QTimer(self, singleShot=True, interval=REST_MS)
-        self._timer.timeout.connect(self._list)
+        self._timer.timeout.connect(self._ask)
         self.list.setItemDelegate(_ValueDelegate(self))
         self.list.previewed.connect(self._preview)
         self.list.chosen.connect(self._return_to)
@@ -55,6 +59,10 @@ class HistoryList(QWidget):
         self.setLayout(column(heading, self.list, margin=6, spacing=4))
         view.opened.connect(self._start_over)
         view.shoot.changed.connect(lambda: self._timer.start())
+
+    def shut_down(self) -> None:
+        self._timer.stop()
+        self._thread.shutdown(cancel_futures=True)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._timer.start()
@@ -65,17 +73,16 @@ class HistoryList(QWidget):
         self.list.clear()
         self._timer.start()
 
-    def _read(self) -> None:
-        """Stars and captions are no part of it."""
-        self._timer.stop()
-        steps = self._view.document.history() if self._view.document else []
-        steps = [step._replace(before=_of_edit(step.before), after=_of_edit(step.after)) for step in steps]
-        self._steps = [step for step in reversed(steps) if step.after]
+    def _ask(self) -> None:
+        """With thousands of strokes, reading takes longer than the window may stall."""
+        if self.isVisible() and (document := self._view.document):
+            take = self._relay.to(self._list)
+            self._thread.submit(lambda: take(document, _steps_of(document)))
 
-    def _list(self) -> None:
-        if not (self.isVisible() and self._view.document):
+    def _list(self, document: Document, steps: list[Step]) -> None:
+        if document is not self._view.document or self._timer.isActive():
             return
-        self._read()
+        self._steps = steps
         place = self.list.verticalScrollBar().value()
         self.list.clear()
         for step in filter(_is_listed, self._steps):
@@ -104,9 +111,16 @@ class HistoryList(QWidget):
 
     def _return_to(self, key: str) -> None:
         self._view.finish_typing()
-        self._read()
+        if self._view.document:  # The list may not have the latest step yet.
+            self._steps = _steps_of(self._view.document)
         self._view.change(RETURN, self._values_for(key))
         self.list.mark(key)
+
+
+def _steps_of(document: Document) -> list[Step]:
+    """The latest first. Stars and captions are no part of the edit."""
+    steps = (step._replace(before=_of_edit(step.before), after=_of_edit(step.after)) for step in document.history())
+    return [step for step in steps if step.after][::-1]
 
 
 def _is_listed(step: Step) -> bool:

@@ -156,6 +156,7 @@ class DevelopView(CanvasFeed):
 
     def shut_down(self) -> None:
         self.loader.close()
+        self.history.shut_down()
         self.masking.objects.shut_down()
 
     def change(self, text: str, values: Values, gesture: Gesture | None = None) -> None:
