@@ -80,6 +80,10 @@ def local(folder: Path) -> None:
         bench.drag_values(values_at)  # Shaders are compiled once on a machine.
         pause(1)
         report(f"Dragging {name}", bench.drag_values(values_at))
+    bench.view.use_tool(bench.view.cropping.cropper)
+    pause(2)
+    report("Straightening with Crop open", bench.drag_values(lambda step: {"angle": step / 10}))
+    bench.view.cropping.cancel()
     bench.view.change("Brush", {"masks/m1/parts/1": brush(2000)})
     pause(10)
     report("Dragging the brush after 2,000 strokes", bench.drag_values(paint))

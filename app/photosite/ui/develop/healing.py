@@ -36,13 +36,13 @@ class Healer(SensorTool):
 
     def __init__(self, view: "DevelopView", actions: Actions) -> None:
         super().__init__(view.canvas.viewport, lambda values, gesture: view.change("Healing", values, gesture))
-        self._view, self._settings, self._selected_id = view, Spot(id=""), ""
+        self._view, self.settings, self._selected_id = view, Spot(id=""), ""
         self._line: list[QPointF] = []
         self._pressed: tuple[Spot, bool] | None = None
         self._shapes: dict[tuple[Spot, bool], QPainterPath] = {}
         self._shapes_for: object = None
         self.form, self.dust = Form(view, Spot), check_box("Show dust")
-        self.form.changed.connect(self._change_setting)
+        self.form.changed.connect(self.change_setting)
         self.dust.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.dust.setToolTip("Makes faint, soft patches stand out")
         self.dust.toggled.connect(lambda: view.refresh())
@@ -69,7 +69,7 @@ class Healer(SensorTool):
             self.show_settings()
 
     def show_settings(self) -> None:
-        self.form.show(self.selected or self._settings)
+        self.form.show(self.selected or self.settings)
         self._remove_button.setEnabled(self.selected is not None)
         self._clear.setEnabled(bool(self._view.edit.spots))
 
@@ -86,7 +86,7 @@ class Healer(SensorTool):
             self._move(*self._pressed, point)
         elif 0 < len(self._line) < MOST_STROKE_POINTS:
             self._line += [point] * (
-                QLineF(point, self._line[-1]).length() > POINT_SPACING * self.radius_of(self._settings.size)
+                QLineF(point, self._line[-1]).length() > POINT_SPACING * self.radius_of(self.settings.size)
             )
 
     def release(self, point: QPointF) -> None:
@@ -95,7 +95,7 @@ class Healer(SensorTool):
             self._view.noticed.emit(f"A photo can have {MOST_SPOTS} spots, and this one has them.")
         elif photo and any(map(self.viewport.placement.contains, line)):
             spot = replace(
-                self._settings, id=new_id(), points=packed_points(np.c_[self.places(line), np.ones(len(line))])
+                self.settings, id=new_id(), points=packed_points(np.c_[self.places(line), np.ones(len(line))])
             )
             self._selected_id = spot.id
             spot = replace(spot, offset=best_offset(spot, photo, photo.lens(edit), edit.spots))
@@ -115,7 +115,7 @@ class Healer(SensorTool):
             link.addPath(source)
             outline(painter, link, ratio, Qt.PenStyle.DashLine)
         if self.pointer is not None and not self._pressed:
-            outline(painter, _stroked(self._line or [self.pointer], self.radius_of(self._settings.size)), ratio)
+            outline(painter, _stroked(self._line or [self.pointer], self.radius_of(self.settings.size)), ratio)
 
     def _shape(self, spot: Spot, of_source: bool) -> QPainterPath:
         if (view := (self.warp, self.viewport.placement)) != self._shapes_for or len(self._shapes) > 2 * MOST_SPOTS:
@@ -139,11 +139,14 @@ class Healer(SensorTool):
         points = spot.points if source else packed_points(points_of(spot.points)[:-1] + np.r_[by, 0])
         self._on_change({f"spots/{spot.id}/offset": (x, y), f"spots/{spot.id}/points": points}, self._gesture)
 
-    def _change_setting(self, text: str, values: Values, gesture: Gesture | None) -> None:
-        self._settings = replace(self._settings, **values)
+    def change_setting(self, text: str, values: Values, gesture: Gesture | None) -> None:
+        self.settings = replace(self.settings, **values)
         if spot := self.selected:
-            self._view.change(text, {f"spots/{spot.id}/{name}": value for name, value in values.items()}, gesture)
+            self._view.change(
+                f"Spot: {text}", {f"spots/{spot.id}/{name}": value for name, value in values.items()}, gesture
+            )
         self.show_settings()
+        self._view.canvas.update()
 
     def _remove(self) -> None:
         if spot := self.selected:

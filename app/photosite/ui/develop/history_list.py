@@ -138,7 +138,7 @@ def _label(step: Step) -> str:
 def _value_text(step: Step) -> str:
     (path, value), *others = step.after.items()
     control = control_at(Edit, path)
-    if others or value is None or step.text not in ("", control.label):
+    if others or value is None or step.text.rpartition(": ")[2] not in ("", control.label):
         return ""
     if isinstance(control, Slider):
         return f"{value:{'+' if control.low < 0 and value else ''}.{0 if control.step >= 1 else 2}f}"

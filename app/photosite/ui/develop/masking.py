@@ -18,7 +18,7 @@ from photosite.ui.develop.object_selection import ObjectSelection, has_model
 from photosite.ui.develop.tools import Picker, Tool
 from photosite.ui.develop.workspace import page_of
 from photosite.ui.widgets.actions import Actions
-from photosite.ui.widgets.gesture import Gesture
+from photosite.ui.widgets.gesture import KEY_STEP, Gesture
 
 if TYPE_CHECKING:
     from photosite.photo.photo import Photo
@@ -155,7 +155,7 @@ class Masking:
         """The red would hide what a mask's slider does."""
         if any(path.count("/") == 2 and path.rpartition("/")[2] in masks.OFFSETS for path in values):
             self.panel.overlay.setChecked(False)
-        self._view.change(text, values, gesture)
+        self._view.change(f"{self.mask.name}: {text}" if self.mask else text, values, gesture)
 
     def _change_part(self, values: Values, gesture: Gesture) -> None:
         if part := self.part:
@@ -195,7 +195,13 @@ class Masking:
             self._change_part(pick(seen * 2**photo.profile.baseline_ev), gesture)
 
     def _scale_brush(self, factor: float) -> None:
-        self._set_brush({"size": masks.BRUSH_SIZE.clamp(round(self.brush.settings.size * factor, 2))})
+        def scaled(size: float) -> Values:
+            return {"size": masks.BRUSH_SIZE.clamp(round(size * factor, 2))}
+
+        if self._view.canvas.tool is (healer := self._view.healer):
+            healer.change_setting("Size", scaled((healer.selected or healer.settings).size), KEY_STEP)
+        else:
+            self._set_brush(scaled(self.brush.settings.size))
 
     def _set_brush(self, values: Values) -> None:
         self.brush.settings = replace(self.brush.settings, **values)
