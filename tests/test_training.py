@@ -24,6 +24,7 @@ from training.evaluation.tripod import tripod_scores
 from training.network.layers import Conv
 from training.network.network import Architecture, Network
 from training.runs import train as loop
+from training.runs.batches import taught
 from training.runs.checkpoint import Checkpoint
 from training.runs.export import INPUTS, export, halo, to_onnx
 from training.runs.loss import picture_loss
@@ -90,6 +91,22 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
     shortened.recipe = replace(recipe, steps=6)
     loop.train(shortened, tmp_path, tmp_path / "run.pt")
     assert shortened.network.body.last.weight.isfinite().all()
+
+
+def test_a_run_with_workers_ends_by_the_clock_in_8_bits(tmp_path):
+    for part in ("training", "validation"):
+        (tmp_path / part).mkdir()
+        (tmp_path / part / "a.zst").write_bytes(zstandard.compress(CROP.tobytes()))
+    recipe = Recipe(Architecture((16, 16), (0, 1), (1,), from_mean=True), 10**9, 2, 48, smooth=True)
+    loop.train(
+        Checkpoint(recipe, Network(recipe.architecture), progress=0.6),
+        tmp_path,
+        tmp_path / "run.pt",
+        workers=1,
+        minutes=0.02,
+    )
+    saved = Checkpoint.load(tmp_path / "run.pt")
+    assert (saved.progress, saved.calibrated) == (1, True)
 
 
 def test_training_lowers_the_error(tmp_path):
@@ -195,12 +212,13 @@ def test_other_architectures_tile_exactly_too(name):
 @torch.no_grad()
 def test_a_grown_network_starts_as_its_parent():
     parent = Checkpoint.load(WEIGHTS / "balanced.pt").network.eval()
-    grown, inputs = Network(RECIPES["best"].architecture).eval(), inputs_for(parent)
+    larger = Architecture((64, 80, 128), (1, 1, 3), (2, 2), gated=True, separable_blocks=(0, 1, 0))
+    grown, inputs = Network(larger).eval(), inputs_for(parent)
     grown.inherit(parent)
     assert len(grown.state_dict()) > len(parent.state_dict())
-    assert torch.equal(grown(*inputs), parent(*inputs))
+    assert torch.allclose(grown(*inputs), parent(*inputs), atol=1e-6)
     with pytest.raises(SystemExit, match="does not fit"):
-        Network(RECIPES["fast"].architecture).inherit(parent)
+        Network(RECIPES["xtrans"].architecture).inherit(parent)
 
 
 @torch.no_grad()
@@ -226,7 +244,7 @@ def test_calibration_keeps_the_result_and_rounds_closer_to_it_than_plain_roundin
 def test_a_teacher_supplies_most_of_the_target():
     teacher = Checkpoint.load(WEIGHTS / "balanced.pt").network
     batch = training_batch([CROP], 2, 48, teacher.packing.pattern, np.random.default_rng(0))
-    target = loop._taught(batch, teacher)
+    target = taught(batch, teacher)
     assert 0 < (target - teacher(*batch[:4])).norm() < (target - batch.truth).norm() / 2
-    alone, taught = (picture_loss(target, batch, each) for each in (None, target))
-    assert taught == pytest.approx(alone)
+    alone, with_teacher = (picture_loss(target, batch, each) for each in (None, target))
+    assert with_teacher == pytest.approx(alone)

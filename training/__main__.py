@@ -7,10 +7,8 @@ from pathlib import Path
 import torch
 
 from training.data.crops import build_store, load_crops
-from training.data.own_raws import add_raws
 from training.data.photos import gather
 from training.evaluation.held_out import decibels, similarity, validate
-from training.evaluation.tripod import print_tripod_scores
 from training.network.network import Network
 from training.runs.checkpoint import Checkpoint
 from training.runs.export import export
@@ -33,6 +31,7 @@ def parse_arguments() -> argparse.Namespace:
     command = commands.add_parser("train", help="start a run, or resume WORK/runs/MODEL.pt")
     command.add_argument("model", choices=RECIPES)
     command.add_argument("--steps", type=int, help="in place of the recipe's")
+    command.add_argument("--minutes", type=float, help="end the run after this long, however many steps that is")
     command.add_argument("--batch", type=int, help="crops a step, in place of the recipe's")
     command.add_argument("--device", choices=("cpu", "cuda"), default="cuda" if torch.cuda.is_available() else "cpu")
     command.add_argument("--workers", type=int, default=0, help="processes that make batches; a GPU needs several")
@@ -68,7 +67,7 @@ def open_run(arguments: argparse.Namespace, path: Path) -> Checkpoint:
         if arguments.start_from:
             parent = Checkpoint.load(arguments.start_from)
             run.network.inherit(parent.network)
-            run.core_seconds = parent.core_seconds
+            run.seconds = parent.seconds
     run.recipe = replace(
         run.recipe, steps=arguments.steps or run.recipe.steps, batch=arguments.batch or run.recipe.batch
     )
@@ -83,16 +82,21 @@ def main() -> None:
         case "gather":
             gather(work / "photos", arguments.clones or work / "clones")
         case "crops" if arguments.raws:
+            from training.data.own_raws import add_raws  # Training itself needs none of the raw decoders.
+
             add_raws(arguments.raws, store)
         case "crops":
             build_store(work / "photos", store)
         case "train":
             path = work / "runs" / f"{arguments.model}.pt"
             run, teacher = open_run(arguments, path), arguments.teacher and Checkpoint.load(arguments.teacher).network
-            train(run, store, path, device=arguments.device, workers=arguments.workers, teacher=teacher)
+            options = {name: getattr(arguments, name) for name in ("device", "workers", "minutes")}
+            train(run, store, path, teacher=teacher, **options)
         case "trials":
             run_trials(arguments.names or list(TRIALS), store, work / "trials")
         case "tripod":
+            from training.evaluation.tripod import print_tripod_scores
+
             print_tripod_scores(arguments.clean, arguments.noisy)
         case "evaluate":
             network = Checkpoint.load(arguments.checkpoint).network

@@ -27,6 +27,8 @@ def record(light: np.ndarray, colours: np.ndarray, gain: float, rng: Generator) 
     sigma = np.sqrt(gain * light + read**2)
     if rng.random() < 0.15:
         _add_faint_defects(noisy, np.hypot(sigma, gain), rng)
+    if rng.random() < 0.04:
+        _add_hot_photosites(noisy, np.hypot(sigma, gain), rng)
     if rng.random() < 0.04 and np.array_equal(colours[2:], colours[:-2]):
         noisy = _compressed(noisy, sigma, rng)
     if rng.random() < 0.08:
@@ -82,6 +84,15 @@ def _add_faint_defects(noisy: np.ndarray, sigma: np.ndarray, rng: Generator) -> 
     if rng.random() < 0.3:
         excess += rng.uniform(-0.3, 0.7, count) * noisy[sites].clip(0)
     noisy[sites] += excess
+
+
+def _add_hot_photosites(noisy: np.ndarray, sigma: np.ndarray, rng: Generator) -> None:
+    """Those of a long exposure that the repair leaves, mostly on texture and at edges."""
+    texture = abs(noisy - np.roll(noisy, 2, 0)) + abs(noisy - np.roll(noisy, 2, 1)) + sigma
+    count = round(noisy.size * 10 ** rng.uniform(-3.5, -2.4))
+    sites = np.unravel_index(rng.choice(noisy.size, count, p=(texture / texture.sum()).ravel()), noisy.shape)
+    most = 2 * noisy[sites].clip(0) + 3 * texture[sites]
+    noisy[sites] += np.minimum(4 * sigma[sites] * 10 ** rng.uniform(0, 1.1, count), most)
 
 
 def _compressed(noisy: np.ndarray, sigma: np.ndarray, rng: Generator) -> np.ndarray:

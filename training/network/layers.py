@@ -34,6 +34,18 @@ class _Trim(torch.autograd.Function):
         return graph.op("Slice", x, *(graph.op("Constant", value_t=torch.tensor(each)) for each in bounds))
 
 
+class _Round(torch.autograd.Function):
+    """The gradient passes straight through."""
+
+    @staticmethod
+    def forward(_: object, x: Tensor, step: Tensor) -> Tensor:
+        return (x / step).round_().mul_(step)
+
+    @staticmethod
+    def backward(_: object, gradient: Tensor) -> tuple[Tensor, None]:
+        return gradient, None
+
+
 def centre(x: Tensor, like: Tensor, scale: int = 1, margin: int = 0) -> Tensor:
     """The middle of `x`, `scale` times the size of `like` with its margin."""
     excess = (int(x.shape[-1]) - (int(like.shape[-1]) + 2 * margin) * scale) // 2
@@ -67,13 +79,12 @@ class Quantiser(Layer):
     def forward(self, x: Tensor) -> Tensor:
         if not self.quantised:
             return x
-        step = float(self.limit) / (255 - self.zero_point)
+        levels = 255 - self.zero_point
         if not self.training:
-            return torch.fake_quantize_per_tensor_affine(x, step, self.zero_point, 0, 255)
-        # The same in bfloat16, several times as quick. The gradient passes straight through the rounding.
-        x = functional.hardtanh(x, -self.zero_point * step, float(self.limit))
-        x.data.div_(step).round_().mul_(step)
-        return x
+            return torch.fake_quantize_per_tensor_affine(x, float(self.limit) / levels, self.zero_point, 0, 255)
+        # The same in bfloat16, several times as quick.
+        step = self.limit / levels
+        return _Round.apply(x.clamp(-self.zero_point * step, self.limit), step)
 
 
 class Conv(Layer):

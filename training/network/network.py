@@ -4,7 +4,6 @@ Float arithmetic at both ends takes care of level and contrast. The U-Net betwee
 whatever the exposure and ISO, which is what lets it run in 8 bits.
 """
 
-import re
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -46,6 +45,8 @@ class Architecture:
     branches: int = 1
     separable_blocks: tuple[int, ...] = ()
     """For each level, how many follow its other blocks, both on the way down and on the way up."""
+    from_mean: bool = False
+    """It corrects the local mean, not a linear demosaic, and so has far less noise to cancel but all detail to draw."""
 
 
 class UNet(nn.Module):
@@ -116,26 +117,22 @@ class Network(nn.Module):
 
     @torch.no_grad()
     def inherit(self, parent: "Network") -> None:
-        """Takes the weights of a network of the same widths. Blocks that it lacks start by changing nothing."""
-        own, given = self.state_dict(), {self._place_of(name, parent): x for name, x in parent.state_dict().items()}
-        if any(name not in own or own[name].shape != weight.shape for name, weight in given.items()):
+        """Takes what fits of another network's weights. Blocks and channels that it lacks start by changing nothing."""
+        if (parent.architecture.pattern, parent.shrink) != (self.architecture.pattern, self.shrink):
             raise SystemExit(f"{parent.architecture} does not fit into {self.architecture}")
-        for name in self.load_state_dict(given, strict=False).missing_keys:
-            if name.endswith("second.weight"):
-                self.get_parameter(name).zero_()
-
-    def _place_of(self, name: str, parent: "Network") -> str:
-        """Separable blocks move back by as many places as their stage has gained other blocks."""
-        if not (found := re.fullmatch(r"(body\.\w+coders\.\d+)\.(\d+)(\..+)", name)):
-            return name
-        stage, index, rest = found.groups()
-        if not isinstance(parent.get_submodule(f"{stage}.{index}"), SeparableBlock):
-            return name
-        own, given = (
-            sum(not isinstance(block, SeparableBlock) for block in network.get_submodule(stage).children())
-            for network in (self, parent)
-        )
-        return f"{stage}.{int(index) + own - given}{rest}"
+        given = dict(parent.named_modules())
+        for name, conv in self.named_modules():
+            if not isinstance(conv, Conv):
+                continue
+            source = given.get(name)
+            if isinstance(source, Conv) and (source.size, source.branches > 1) == (conv.size, conv.branches > 1):
+                outputs, inputs = map(min, conv.kernel.shape[:2], source.kernel.shape[:2])
+                conv.kernel[:outputs] = 0
+                conv.kernel[:outputs, :inputs] = source.kernel[:outputs, :inputs]
+                conv.bias[:outputs] = source.bias[:outputs]
+            elif name.endswith("second"):
+                conv.weight.zero_()
+        self.body.last.outputs_from_blends.copy_(parent.body.last.outputs_from_blends)
 
     def forward(self, mosaic: Tensor, balance: Tensor, gain: Tensor, read_variance: Tensor) -> Tensor:
         """Takes N×1×H×W, N×3×1×1 and two of N×1×1×1. Returns N×H×W×3, less the halo when unpadded."""
@@ -176,7 +173,10 @@ class Network(nn.Module):
             residual = self.body.decode(levels, coarse_features).float()
         residual = self.packing.residual(residual * centre(unit, residual))
 
-        y = self.packing.interpolate(centre(y, residual, margin=1)) + residual
+        if self.architecture.from_mean:
+            y = self.packing.spread(centre(mean, residual)) + residual
+        else:
+            y = self.packing.interpolate(centre(y, residual, margin=1)) + residual
         return (y * y - pedestal) * (1 / balance).repeat(1, self.packing.block**2, 1, 1)
 
     def _coarse_band(self, y: Tensor, unit: Tensor, like: Tensor) -> Tensor:

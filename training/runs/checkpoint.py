@@ -15,13 +15,16 @@ class Checkpoint:
     recipe: Recipe
     network: Network
     step: int = 0
-    core_seconds: float = 0
+    progress: float = 0
+    calibrated: bool = False
+    """Whether its activations have their 8-bit ranges."""
+    seconds: dict[str, float] = field(default_factory=dict)
+    """By device: those of a core for `cpu`, and of the clock for `cuda`."""
     optimisers: list[dict[str, Any]] = field(default_factory=list)
 
     @property
-    def needs_calibration(self) -> bool:
-        """Until it has trained in 8 bits. A run that is resumed with fewer steps may have leapt that point."""
-        return self.step <= self.recipe.first_quantised_step or not self.network.body.last.quantiser.limit
+    def minutes(self) -> dict[str, int]:
+        return {device: round(seconds / 60) for device, seconds in self.seconds.items()}
 
     def save(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -41,7 +41,7 @@ def export(run: Checkpoint, name: str, store: Path, folder: Path) -> None:
     float_scores = validate(network, held_out)
     if quantised:
         crops = load_crops(store / "training")
-        if run.needs_calibration:
+        if not run.calibrated:
             calibrate(network, crops)
         round_weights(network, crops)
     scores = validate(network.configure(padded=True, quantised=quantised), held_out)
@@ -62,7 +62,7 @@ def export(run: Checkpoint, name: str, store: Path, folder: Path) -> None:
             "parameters": sum(parameter.numel() for parameter in network.parameters()),
             "gmac_per_megapixel": round(gmac_per_megapixel(network), 1),
             "steps": run.step,
-            "core_minutes": round(run.core_seconds / 60),
+            "minutes": run.minutes,
             "validation_db": scores,
             "validation_db_in_float": float_scores,
         },

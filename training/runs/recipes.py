@@ -16,11 +16,8 @@ class Recipe:
     weight_decay: float = 0.02
     seed: int = 0
     quantised: bool = True
-
-    @property
-    def first_quantised_step(self) -> int:
-        """The last part of a run has 8-bit activations, and the network learns to fill their range."""
-        return round(0.6 * self.steps) if self.quantised else self.steps
+    smooth: bool = False
+    """It is to see only the smooth parts of frames."""
 
 
 BALANCED = Architecture((48, 64, 96), (0, 1, 2), (1, 2), gated=True)
