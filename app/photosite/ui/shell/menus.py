@@ -27,7 +27,7 @@ MENUS: Sequence[tuple[str, Entries]] = [
         "rotate_left", "rotate_right", "flip", LINE, "show_folder", "trash",
     ]),
     ("&Develop", [
-        "learned", "choose_lens", LINE, "pick", "as_shot", "auto_balance", "auto", "reset_light", LINE,
+        "learned", "choose_lens", LINE, "pick", "as_shot", "auto_balance", "auto", "reset_light", "mix", LINE,
         "crop", "level", "guides", "swap_crop", "reset_crop", LINE, "heal", "remove_spot", "leave_tool",
     ]),
     ("&Mask", [
