@@ -130,6 +130,7 @@ def browse(folder: Path) -> None:
     report("Scrolling, while they are saved and rendered", bench.stall(bench.scroll))
     report("Memory at most, with the helper processes", f"{bench.most_memory:.2f} GB")
     report("Closing", f"{seconds(bench.window.close):.2f} s")
+    bench.shoot.journal.discard(bench.shoot.journal.photos())  # or another process would go on saving them
 
 
 def step_through(folder: Path) -> None:

@@ -19,9 +19,8 @@ from photosite.store.cache import THUMBNAILS, Cache
 from photosite.store.document import Document
 from photosite.store.fingerprint import fingerprint
 
-# Behind the photo being opened, and ahead of the network.
-READING_NICENESS = 8
-RENDERING_NICENESS = 12
+# The camera's picture takes a few milliseconds. Rendering goes behind the network, and ahead of work for later.
+READING_NICENESS, RENDERING_NICENESS = 0, 12
 RENDERED_SIDE = 640
 SHARE_OF_CACHE = 0.04
 TRIM_EVERY = 100

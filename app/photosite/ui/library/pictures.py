@@ -16,7 +16,7 @@ from photosite.ui.widgets.relay import Relay
 
 SIDES = (320, RENDERED_SIDE)
 KEPT_BYTES = 160 * 2**20
-ASK_AFTER_MS, KEEP_AFTER_MS = 20, 1000
+KEEP_AFTER_MS = 1000
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,6 @@ class Pictures(QObject):
         self._bytes, self._side = 0, SIDES[0]
         self._wanted: Sequence[Document] = []
         self._unsaved: tuple[Wish, QImage] | None = None
-        self._asker = QTimer(self, singleShot=True, interval=ASK_AFTER_MS)
-        self._asker.timeout.connect(self._ask)
         self._keeper = QTimer(self, singleShot=True, interval=KEEP_AFTER_MS)
         self._keeper.timeout.connect(self._save_developed)
         shoot.files_changed.connect(self._retry)
@@ -61,8 +59,7 @@ class Pictures(QObject):
     def want(self, documents: Sequence[Document], side: float) -> None:
         """The most urgent first."""
         self._wanted, self._side = documents, next((each for each in SIDES if each >= side), SIDES[-1])
-        if not self._asker.isActive():
-            self._asker.start()
+        self._ask()
 
     def take_developed(self, edit: Edit, image: QImage) -> None:
         if (document := self.developed) and document.edited and edit == document.known.edit:
@@ -77,7 +74,6 @@ class Pictures(QObject):
         self.want([], 0)
 
     def shut_down(self) -> None:
-        self._asker.blockSignals(True)
         self.thumbnails.close()
 
     def _save_developed(self) -> None:

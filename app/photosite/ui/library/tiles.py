@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from photosite.store.document import Document
-from photosite.ui.library.cell import CURRENT, FOOTER, HOVERED, PLAIN, SELECTED, Cell, Look
+from photosite.ui.library.cell import CURRENT, FOOTER, GROUND, HOVERED, PLAIN, SELECTED, Cell, Look
 from photosite.ui.library.culling import Culling
 from photosite.ui.library.listing import Listing
 from photosite.ui.library.pictures import Pictures
@@ -33,9 +33,9 @@ SHIFT, CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlM
 FILMSTRIP_CELL = QSize(132, 100)
 SMALLEST_CELL, FIRST_CELL, LARGEST_CELL = 124, 190, 520
 GRID_MARGIN = 6
-# Cells that are not drawn in this time wait for the next turn.
+# Cells that are not drawn in this time wait for the next refresh.
 DRAWING_S = 0.012
-GATHER_MS = 30
+GATHER_MS = 15
 NOTHING_PASSES = "No photo matches the filter."
 
 
@@ -55,6 +55,8 @@ class Tiles(QAbstractScrollArea):
         self._drawn: dict[Document, tuple[Look, QPixmap]] = {}
         self._hovered: Document | None = None
         self._arrangement: object = None
+        self._shown = listing.shown
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAccessibleName("Grid" if grid else "Filmstrip")
         self.setObjectName("grid" if grid else "filmstrip")
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -65,10 +67,10 @@ class Tiles(QAbstractScrollArea):
         if not grid:
             self.setFixedHeight(FILMSTRIP_CELL.height() + 12)
         self._soon = QTimer(self, singleShot=True, interval=GATHER_MS)
-        self._soon.timeout.connect(self._repaint)
+        self._soon.timeout.connect(self._refresh)
         for signal in (shoot.changed, shoot.scanned, pictures.changed, listing.sharpness.measured):
-            signal.connect(self._repaint_soon)
-        listing.selected.connect(self._repaint)
+            signal.connect(self._refresh_soon)
+        listing.selected.connect(self._refresh)
         listing.arranged.connect(self._follow_listing)
         listing.chosen.connect(self._follow_current)
 
@@ -134,7 +136,21 @@ class Tiles(QAbstractScrollArea):
     def _repaint(self) -> None:
         self.viewport().update()
 
-    def _repaint_soon(self) -> None:
+    def _is_outdated(self, position: int) -> bool:
+        drawn = self._drawn.get(self._listing.shown[position])
+        return not drawn or drawn[0] != self.look_of(position)
+
+    def _refresh(self) -> None:
+        """Repaints the cells that have changed, and asks for what they lack."""
+        if not self.isVisible():
+            return
+        sight, end = self.in_sight(), time.monotonic() + DRAWING_S
+        for position in sight:
+            if time.monotonic() > end or self._is_outdated(position):
+                self.viewport().update(self.place_of(position))
+        self._ask_for(sight)
+
+    def _refresh_soon(self) -> None:
         if self.isVisible() and not self._soon.isActive():
             self._soon.start()
 
@@ -167,7 +183,10 @@ class Tiles(QAbstractScrollArea):
         if (arrangement := (listing.filter, listing.order, listing.stacked)) != self._arrangement:
             self._arrangement = arrangement
             self._follow_current()
-        self._repaint()
+        if listing.shown is not self._shown:
+            self._shown = listing.shown
+            self._repaint()
+        self._refresh()
 
     def _follow_current(self) -> None:
         if (current := self._listing.current) and current in self._listing.positions:
@@ -189,7 +208,7 @@ class Tiles(QAbstractScrollArea):
     def _hover(self, document: Document | None) -> None:
         if document is not self._hovered:
             self._hovered = document
-            self._repaint()
+            self._refresh()
 
     def _tip(self, document: Document) -> str:
         shot, burst, frames = document.shot, self._listing.bursts.get(document), document.value("frames")
@@ -211,24 +230,24 @@ class Tiles(QAbstractScrollArea):
             self._listing.sharpness.want(dict.fromkeys(bursts[each] for each in nearby if each in bursts))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        sight, end, late = self.in_sight(), time.monotonic() + DRAWING_S, False
-        drawn: dict[Document, tuple[Look, QPixmap]] = {}
+        sight, shown, end = self.in_sight(), self._listing.shown, time.monotonic() + DRAWING_S
+        self._drawn = {shown[each]: self._drawn[shown[each]] for each in sight if shown[each] in self._drawn}
         with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), GROUND)
             for position in sight:
-                document, look = self._listing.shown[position], self.look_of(position)
-                cell = self._drawn.get(document)
-                if not (cell and cell[0] == look):
-                    late = late or (bool(drawn) and time.monotonic() > end)
-                    cell = cell if late else (look, self.cell.draw(look, self._pictures.image(document)))
-                if cell:
-                    drawn[document] = cell
-                    painter.drawPixmap(self.place_of(position).topLeft(), cell[1])
+                if event.region().intersects(place := self.place_of(position)):
+                    document, in_time = shown[position], not self._drawn or time.monotonic() < end
+                    if in_time and self._is_outdated(position):
+                        look = self.look_of(position)
+                        self._drawn[document] = look, self.cell.draw(look, self._pictures.image(document))
+                    if document in self._drawn:
+                        painter.drawPixmap(place.topLeft(), self._drawn[document][1])
             if self._grid and not sight:
                 painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, NOTHING_PASSES)
-        self._drawn = drawn
-        self._ask_for(sight)
-        if late:
-            QTimer.singleShot(1, self, self._repaint)
+        self._refresh_soon()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        self.viewport().scroll(dx, dy)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange):

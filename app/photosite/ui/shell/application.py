@@ -21,6 +21,8 @@ PALETTE = {
     "Link": "#7db4ee", "Mid": "#484848", "Dark": "#161616", "Light": "#555555",
 }  # fmt: skip
 ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
+# Collections stop the window, so each of the two younger kinds looks at few objects, and a full one is rare.
+SMALL_COLLECTIONS = (10_000, 4, 100)
 SWITCH_INTERVAL_S = 0.0002
 DISABLED_TEXT = "#737373"
 
@@ -50,9 +52,10 @@ def _collect_garbage_if_due() -> None:
 
 def start_heartbeat(window: Window) -> None:
     # Python handles a signal only when it next runs, so give it the chance.
-    heartbeat = QTimer(window, interval=200)
+    heartbeat = QTimer(window, interval=100)
     # Python collects garbage on whichever thread is at work, and a Qt object must end on the window's.
     gc.disable()
+    gc.set_threshold(*SMALL_COLLECTIONS)
     heartbeat.timeout.connect(_collect_garbage_if_due)
     heartbeat.start()
     # The window lets go of the interpreter in many of its calls to Qt, and would wait 5 ms for it after each.
