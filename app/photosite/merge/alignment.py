@@ -29,7 +29,7 @@ def smooth_flow(pairs: Sequence[GuidePair]) -> Flow:
     """From the coarsest of the pairs, which is the last, to the finest. It is in the frame's own pixels."""
     flow = _rough_flow(pairs[-1]).scaled(2 ** pairs[-1].halvings)
     for pair in reversed(pairs):
-        flow = _fitted(pair, on_cells(pair, flow)).scaled(2**pair.halvings)
+        flow = refined(pair, flow)
     return flow
 
 
@@ -119,19 +119,22 @@ def _by_features(first: np.ndarray, other: np.ndarray) -> np.ndarray:
     return np.eye(2, 3) if matrix is None else matrix
 
 
-def _fitted(pair: GuidePair, flow: Flow) -> Flow:
-    """By Gauss-Newton steps on the pixels, in which a cell counts for less the worse it matches."""
-    model = SmoothModel(*pair.frame[2:])
+def refined(pair: GuidePair, flow: Flow, within: np.ndarray | float = 1) -> Flow:
+    """By Gauss-Newton steps on the pixels, in which a cell counts for less the worse it matches.
+
+    `within` marks the cells that count at all. Both flows are in the frame's own pixels.
+    """
+    flow, model = on_cells(pair, flow), SmoothModel(*pair.frame[2:])
     terms = model.terms(flow.points)
     for _ in range(FIT_STEPS):
         match = pair.match(flow)
-        certainty, pull = _evidence(pair, flow, match)
+        certainty, pull = _evidence(pair, flow, match._replace(inside=match.inside & (within > 0)))
         used = certainty[..., 0].ravel() + certainty[..., 2].ravel() > 0
         found = pair.flow(terms @ model.fit(terms[used], certainty.reshape(-1, 3)[used], pull.reshape(-1, 2)[used]))
         flow, step = found, abs(found.shifts - flow.shifts).mean()
         if step < 0.01:
             break
-    return flow
+    return flow.scaled(2**pair.halvings)
 
 
 def _expected_misfit(pair: GuidePair) -> np.ndarray:

@@ -70,7 +70,7 @@ class SmoothModel:
     """The shifts that a turning camera, its lens and its rolling shutter cause all over a frame: a polynomial."""
 
     # The powers of x and y. A rolling shutter reads row by row, so it needs more of y.
-    POWERS = (*((x, y) for x in range(4) for y in range(4 - x)), (0, 4), (0, 5), (1, 3))
+    POWERS = (*((x, y) for x in range(5) for y in range(5 - x)), (0, 5))
     # How large a term is expected to be, by its degree, as a share of the frame. It decides where nothing else can.
     USUAL = (0.05, 0.02, 1e-3, 3e-4, 1e-4, 1e-4)
 

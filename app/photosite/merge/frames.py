@@ -18,6 +18,8 @@ from photosite.photo.photo import Photo
 from photosite.raw.capture import Decoded
 from photosite.store.merged_frames import ForeignFrameError, find_frame
 
+# Half size aligns best. A frame with more pixels has enough of them at a quarter, but stars are too small for that.
+MOST_AT_HALF_SIZE, MOST_SKY_AT_HALF_SIZE = 8e6, 64e6
 # Frames whose exposures differ by less than this factor saturate alike.
 SAME_EXPOSURE = 1.15
 # A frame counts fully down to the first of these shares of the first frame's sharpness, and not at all at the second.
@@ -51,20 +53,21 @@ class Frame:
 class FrameReader:
     def __init__(self, first: Photo, scratch: Scratch, *, on_sky: bool) -> None:
         self._first, self._scratch, self._on_sky = first, scratch, on_sky
+        self._finest = 1 if first.mosaic.frame.area <= (MOST_SKY_AT_HALF_SIZE if on_sky else MOST_AT_HALF_SIZE) else 2
         self._lock = threading.Lock()
         self._first_levels: dict[int, np.ndarray] = {}
 
     def read(self, named: MergedFrame, decode: Callable[[Path], Decoded]) -> Frame:
         photo = self._open(named, decode)
         with self._lock:
-            self._first_levels = first_levels = self._first_levels or grey_levels(self._first.mosaic)
-        levels, coarsest = grey_levels(photo.mosaic), max(first_levels)
+            self._first_levels = first_levels = self._first_levels or grey_levels(self._first.mosaic, self._finest)
+        levels, coarsest = grey_levels(photo.mosaic, self._finest), max(first_levels)
         ratio = exposure.rough_ratio(first_levels[coarsest], levels[coarsest])
         # The darker of the two is made to saturate where the brighter does.
         if ratio > SAME_EXPOSURE:
-            first_levels = grey_levels(self._first.mosaic, 1 / ratio)
+            first_levels = grey_levels(self._first.mosaic, self._finest, 1 / ratio)
         elif ratio < 1 / SAME_EXPOSURE:
-            levels = grey_levels(photo.mosaic, ratio)
+            levels = grey_levels(photo.mosaic, self._finest, ratio)
         samples, noise = self._scratch.keep(photo.mosaic.samples, photo.mosaic.frame), photo.noise
         del photo
 
@@ -106,7 +109,7 @@ class FrameReader:
             )
         land = pairs[0].still.scaled(2 ** pairs[0].halvings)
         share = stars.sky_share(pairs[0], sky, land)
-        return Layer(sky, share), Layer(land, 1 - share)
+        return Layer(alignment.refined(pairs[0], sky, share), share), Layer(land, 1 - share)
 
 
 def _difference(first: Photo, decoded: Decoded) -> str:

@@ -14,8 +14,6 @@ from photosite.raw.mosaic import Mosaic
 from photosite.rect import Rect
 
 CELL = 8
-# Half size aligns best, and a frame with more pixels than this has enough of them at a quarter.
-MOST_FOR_HALF_SIZE = 8e6
 COARSEST_SIDE = 640
 # Slower changes of light are left out, so that flicker and the lens's fall-off do not pass for movement.
 DETAIL_SIDE = 11
@@ -23,12 +21,12 @@ DETAIL_SIDE = 11
 LEAST_GAIN, LEAST_READ_VARIANCE = 1e-6, 1e-9
 
 
-def grey_levels(mosaic: Mosaic, ceiling: float = 1) -> dict[int, np.ndarray]:
-    """By the number of halvings, from the finest that is used to the coarsest. The filters remove the pattern."""
+def grey_levels(mosaic: Mosaic, finest: int, ceiling: float = 1) -> dict[int, np.ndarray]:
+    """By the number of halvings, from `finest` to the coarsest. The filters remove the pattern."""
     grey = mosaic.samples if ceiling >= 1 else np.minimum(mosaic.samples, ceiling)
     if mosaic.period % 3 == 0:
         grey = cv2.blur(grey, (3, 3))
-    finest, halvings = 1 if mosaic.frame.area <= MOST_FOR_HALF_SIZE else 2, 0
+    halvings = 0
     levels: dict[int, np.ndarray] = {}
     while not levels or max(grey.shape) > COARSEST_SIDE:
         grey, halvings = cv2.pyrDown(grey), halvings + 1

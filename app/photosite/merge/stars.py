@@ -13,6 +13,8 @@ LEAST_SIGMAS, LEAST_OVER_TEXTURE = 4, 5
 # The sky turns by 15 degrees in an hour.
 TURNS = np.radians(sorted(np.arange(-15, 15.1, 0.25), key=abs))
 REACH = 2
+# Few cells of the sky hold a star, while most of the land has some detail.
+STAR_VOTES = 5
 
 
 def sky_flow(pair: GuidePair) -> Flow | None:
@@ -33,6 +35,7 @@ def sky_share(pair: GuidePair, sky: Flow, land: Flow) -> np.ndarray:
     votes = (np.sign(votes) * ramp(abs(votes), 0.3, 1)).astype(np.float32)
     # A cell also misfits the sky's flow if that leads behind the land, but the land's flow does not fit it either.
     votes[(votes < 0) & (on_land.misfit > 2 + 0.5 * pair.energy)] = 0
+    votes[votes > 0] *= STAR_VOTES
     verdict = sum(blurred(votes, sigma) / sigma for sigma in (1, 3, 9, 27))
     return (np.asarray(verdict) >= 0).astype(np.float32)
 

@@ -29,6 +29,8 @@ RESTART_DELAY_S = 0.2
 CACHE_PATIENCE_S = 0.3
 MOST_AWAITED = 27e6  # pixels
 SLOW_FRAME_S = 1 / 30
+SLOW_DRAFT_S = 1 / 36
+FINEST_DRAFT, COARSEST_DRAFT = 2, 4  # as divisors of the scale
 REST_S = 0.15
 FRAMES_CHECK_S = 2
 
@@ -48,6 +50,7 @@ class PhotoPreview:
         self._drawn: Request | None = None
         self._drawn_at, self._frame_s, self._drawn_learned = 0.0, 0.0, False
         self._drawn_progress = self._network.progress
+        self._draft_divisor, self._slow_drafts = FINEST_DRAFT, 0
         self._miniature_of: object = None
         self._cache_awaited_until: float | None = None
 
@@ -130,7 +133,7 @@ class PhotoPreview:
         same_view = last is not None and last.view == request.view
         moving = same_view and last is not request and start < self._drawn_at + REST_S
         drafting = moving and self._frame_s > SLOW_FRAME_S
-        view = request.view.draft() if drafting else request.view
+        view = _reduced(request.view, self._draft_divisor) if drafting else request.view
         output = Output(request.space, request.warn_of_clipping, request.overlay, request.reveal_dust)
         self._drawn, self._drawn_progress = request, self._network.progress
         self._due.pop("frame", None)
@@ -141,6 +144,7 @@ class PhotoPreview:
         if request.show_frames_used and after is not None and (used := self._network.frames_used) is not None:
             colour_by_frames_used(after, view, used, len(edit.frames) + 1)
         self._drawn_at, self._drawn_learned = time.monotonic(), self._is_learned(request)
+        self._adapt_drafts(self._drawn_at - start if drafting else None)
         if drafting:
             self._schedule("frame", REST_S)
             self._network.rest_until(self._drawn_at + REST_S)
@@ -151,6 +155,15 @@ class PhotoPreview:
         self._listener.frame_ready(Frame(request, view, before, after, self._drawn_learned, self._sources.fitted_look))
         self._listener.progressed(self._drawn_progress)
 
+    def _adapt_drafts(self, draft_s: float | None) -> None:
+        """They get coarser while they are too slow. The first at a size runs every pass, so only the second tells."""
+        if draft_s is None:
+            self._draft_divisor, self._slow_drafts = FINEST_DRAFT, 0
+            return
+        self._slow_drafts = self._slow_drafts + 1 if draft_s > SLOW_DRAFT_S else 0
+        if self._slow_drafts > 1 and self._draft_divisor < COARSEST_DRAFT:
+            self._draft_divisor, self._slow_drafts = self._draft_divisor + 1, 0
+
     def _is_learned(self, request: Request) -> bool:
         pyramid = self._sources.learned_at(request.view.level) if request.edit.learned else None
         return bool(pyramid and pyramid.covers(_sensor_area(request)))
@@ -160,6 +173,12 @@ class PhotoPreview:
         view = View.whole(request.view.warp, MINIATURE_SIDE)
         pixels = _pixels(self._miniature, request.edit, view, Output(request.space))
         self._listener.miniature_ready(Frame(request, view, None, pixels))
+
+
+def _reduced(view: View, divisor: int) -> View:
+    region = view.region
+    corners = np.divide([region[:2], (region.right, region.bottom)], divisor)
+    return View(view.warp, view.scale / divisor, Rect.enclosing(*corners))
 
 
 def _sensor_area(request: Request) -> Rect:
