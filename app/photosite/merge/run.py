@@ -4,6 +4,7 @@ The first frame's own result comes first. What all the frames' photosites add to
 cleans the sum. So the network runs five times, however many frames there are.
 """
 
+import threading
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from photosite.merge.task import Merge
 
 GATHERED_SIDE = 528
+# Each takes about 0.1 GB, and this many keep up with the network on sixteen cores.
+MOST_GATHERING = 5
 # Frames that lie this close to the first, in pixels, have their photosites where it has.
 STILL = 0.25
 # In the light of so many frames, the first frame's own result stands, and the merged one has taken over.
@@ -44,6 +47,7 @@ class MergeRun:
         self._network_tiles = {tile & frame: tile for tile in self._first.tiles_in(frame)}
         self._single = LazyTiles(self._scratch, list(self._network_tiles), self._make_single)
         self._gathered = LazyTiles(self._scratch, frame.tiles(GATHERED_SIDE, GATHERED_SIDE), self._gather)
+        self._gathering = threading.Semaphore(MOST_GATHERING)
         reader = FrameReader(task.photo, self._scratch, on_sky=task.on_sky)
         self.reading = Reading(reader, task.frames, frame.area, isolated=task.isolated)
 
@@ -93,11 +97,13 @@ class MergeRun:
         photo, area = self._task.photo, rect.grown(gathering.MARGIN)
         inside = area & self._frame
         single = extended(self._single.read(inside)[0], inside, area, cv2.BORDER_REFLECT_101)
-        gatherer, frames = Gatherer(photo.mosaic, photo.noise, self._first.balance, single, area), self._frames
-        for frame in frames:
-            self.reading.check(self._stop)
-            gatherer.add(frame)
-        found = gatherer.result()
+        frames = self._frames
+        with self._gathering:
+            gatherer = Gatherer(photo.mosaic, photo.noise, self._first.balance, single, area)
+            for frame in frames:
+                self.reading.check(self._stop)
+                gatherer.add(frame)
+            found = gatherer.result()
         # The network is told one noise level. Where fewer frames agree, the correction is made fainter until its noise
         # is at that level, so the texture is the same everywhere. Afterwards, part of what that took is given back.
         least = merged_noise(photo.noise, frames).variance_at(found.light) / photo.noise.variance_at(found.light)

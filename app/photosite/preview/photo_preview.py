@@ -130,7 +130,8 @@ class PhotoPreview:
     def _draw(self, request: Request) -> None:
         """While a slider moves, a slow device draws drafts; the full frame follows when it rests."""
         start, last, edit = time.monotonic(), self._drawn, request.edit
-        same_view = last is not None and last.view == request.view
+        # A slider of the geometry changes the view too, but unlike a pan it leaves nothing to show meanwhile.
+        same_view = last is not None and (last.view == request.view or last.edit != edit)
         moving = same_view and last is not request and start < self._drawn_at + REST_S
         drafting = moving and self._frame_s > SLOW_FRAME_S
         view = _reduced(request.view, self._draft_divisor) if drafting else request.view
