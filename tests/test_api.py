@@ -4,8 +4,12 @@ import sys
 
 import numpy as np
 import pytest
+import tifffile
 
 import photosite
+from photosite import cli
+from photosite.edit.edit import Copy
+from photosite.store.presets import Presets
 from support import camera_rgb, decibels, landscape, open_photo, render, shoot, update_sidecar
 
 
@@ -54,3 +58,17 @@ def test_opening_and_exporting_make_no_network_connection(tmp_path):
     assert raw.with_suffix(".jpg").exists()
     assert "multiprocessing" in log.read_text()  # so the decoder was traced too
     assert "AF_INET" not in log.read_text()
+
+
+def test_a_copy_and_a_preset_over_which_other_choices_win(tmp_path):
+    raw, plain = shoot(tmp_path / "a.dng"), {"learned": False}
+    update_sidecar(raw, {"copies": (Copy(id="a", number=2, exposure_ev=1, contrast=20),)})
+    Presets(pytest.fail).save("Bright", {"exposure_ev": 1, "contrast": 50})
+    expected = photosite.picture(raw, copy=2, **plain)
+    assert not np.array_equal(photosite.picture(raw, **plain), expected)
+    assert np.array_equal(photosite.picture(raw, preset="bright", contrast=20, **plain), expected)
+    options = ["--copy=0", "--preset=Bright", "--contrast=20", "--no-learned", "--format=tiff", "--bits=8"]
+    assert cli.main(["export", str(raw), "-o", str(tmp_path), *options]) == 0
+    assert np.array_equal(tifffile.imread(tmp_path / "a.tif"), expected)
+    with pytest.raises(photosite.PhotositeError, match="no copy 1"):
+        photosite.picture(raw, copy=1)
