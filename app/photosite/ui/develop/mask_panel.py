@@ -110,10 +110,10 @@ class MaskPanel(QWidget):
                     item.setCheckState(Qt.CheckState.Checked if visible else Qt.CheckState.Unchecked)
                     item.setData(ID, mask_id)
                     item.setText(name or "Mask")
+                self.list.setFixedHeight(max(0, self.list.sizeHintForRow(0)) * min(len(rows), MOST_ROWS) + 6)
+                self.list.setVisible(bool(rows))
             self.list.setCurrentRow([each[0] for each in rows].index(mask.id) if mask else -1)
         self.parts.choose(part and part.id)
-        self.list.setFixedHeight(max(0, self.list.sizeHintForRow(0)) * min(len(rows), MOST_ROWS) + 6)
-        self.list.setVisible(bool(rows))
 
     def _change_item(self, item: QListWidgetItem) -> None:
         path, visible = f"masks/{item.data(ID)}/", item.checkState() == Qt.CheckState.Checked
