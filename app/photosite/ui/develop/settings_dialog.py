@@ -40,10 +40,10 @@ class SettingsDialog(Dialog):
         self._items: dict[str, QTreeWidgetItem] = {}
         for group in CARRIED:
             self._add_group(group)
-        self.tree.setObjectName("settings")
+        self.tree.setStyleSheet("QTreeWidget::item { padding: 3px 0; }")
         self.tree.setHeaderHidden(True)
         self.tree.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
-        self.tree.setMinimumSize(330, (self.fontMetrics().height() + 7) * (len(CARRIED) + 1))
+        self.tree.setMinimumSize(330, (self.fontMetrics().height() + 8) * (len(CARRIED) + 1))
         self.add_wide("Settings", self.tree)
         choices: dict[str, Collection[str]] = {"All": SETTINGS.keys(), "None": set(), "Changed": changed_settings(edit)}
         self.form.addRow(row(*(button(text, partial(self.choose, names)) for text, names in choices.items())))

@@ -21,7 +21,6 @@ STYLE = """
 #tile:hover { background: #484848; }
 #pageTitle { font-weight: bold; }
 #previews, #masks { border: none; background: transparent; }
-#settings::item { height: 1.5em; }
 #previews::item, #masks::item { padding: 3px 6px; border-radius: 4px; }
 #previews::item:hover:enabled, #previews::item:focus, #masks::item:hover { background: #383838; }
 #previews::item:selected, #masks::item:selected { background: #4c4c4c; color: white; }
