@@ -23,7 +23,7 @@ from photosite.learned import object_model
 from photosite.photo.objects import ObjectFinder
 from photosite.photo.strokes import packed_points
 from photosite.store.sidecar import Sidecar
-from photosite.ui.shell.application import apply_theme
+from photosite.ui.shell.application import apply_theme, start_heartbeat
 
 EXPORT_ROUNDS = 5
 
@@ -64,6 +64,7 @@ def local(folder: Path) -> None:
     assert isinstance(application, QApplication)
     apply_theme(application)
     bench, stroke = Bench(), Stroke(id="z", size=3)
+    start_heartbeat(bench.window)
     bench.open(edited, None, bench.finished)
 
     def paint(step: int) -> Values:

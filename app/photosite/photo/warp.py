@@ -139,10 +139,6 @@ class View:
         """How often the sensor's size can be halved and still have enough pixels."""
         return int(math.log2(1 / self.scale))
 
-    def draft(self) -> "View":
-        """The same at half the scale."""
-        return View(self.warp, self.scale / 2, self.region.halved(1))
-
     @staticmethod
     def whole(warp: Warp, long_edge: int | None = None) -> "View":
         scale = min(1, long_edge / max(warp.width, warp.height)) if long_edge else 1

@@ -162,7 +162,7 @@ class Canvas(QWidget):
         elif self._dragging_split:
             self.split = min(0.98, max(0.02, point.x() / self.viewport.screen.width()))
             self.update()
-        else:
+        elif self._held in (self.panner, self._usable_tool):  # Esc may have put it down since.
             self._held.drag(point)
             self._moved()
 

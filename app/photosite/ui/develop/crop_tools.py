@@ -58,7 +58,9 @@ class StraighteningTool(Tool):
         empty.addPolygon(picture := QPolygonF(self.points_at(self.straightening.outline)))
         outside.addPolygon(picture)
         outside.addRect(self.frame_on_screen())
+        painter.setClipRect(self.viewport.placement)
         painter.fillPath(outside, QColor(0, 0, 0, self.dimming))
+        painter.setClipping(False)
         painter.fillPath(empty, BACKGROUND)
 
 

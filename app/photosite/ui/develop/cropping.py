@@ -96,7 +96,9 @@ class Cropping:
         if self._view.canvas.tool is not self.cropper:
             self._view.use_tool(self.cropper)
             return
-        self._view.change("Cancel Crop", self._at_start or {})
+        edit = self._view.edit
+        if (at_start := edit.changed(**self._at_start or {})) != edit:
+            self._view.change("Cancel Crop", at_start.of_groups({CROP}))
         self._view.use_tool(None)
 
     def implied_by(self, values: Values) -> Values:
