@@ -35,7 +35,7 @@ fn saturated(rgb: vec3f) -> vec3f {
 // Draws colours from near and beyond the gamut's edge inside it. Each channel is raised by itself: adding white to
 // all of them would wash out the differences between things in pure blue light.
 fn compress_gamut(rgb: vec3f, untouched: f32) -> vec3f {
-    let high = max(largest(rgb), 1e-9);
-    let excess = max(1.0 - untouched - rgb / high, vec3f(0.0)) / (1.0 - untouched);
-    return rgb + high * (1.0 - untouched) * excess * (1.0 - inverseSqrt(1.0 + excess * excess));
+    let knee = max(largest(rgb), 1e-9) * (1.0 - untouched);
+    let excess = max(knee - rgb, vec3f(0.0));
+    return rgb + excess - excess * knee / sqrt(knee * knee + excess * excess);
 }

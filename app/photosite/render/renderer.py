@@ -4,6 +4,7 @@ import numpy as np
 
 from photosite.edit.adjustments import CAMERA
 from photosite.edit.edit import Edit
+from photosite.photo.mask_reach import with_masks_near
 from photosite.photo.photo import Photo
 from photosite.photo.warp import View
 from photosite.rect import Rect
@@ -38,6 +39,8 @@ class Renderer:
         """Fills `into`, which has the region's size, and three or four channels."""
         edit = self.with_look(edit) if output.space else edit
         plan, area = _plan(edit, view, output)
+        if edit.masks and self.sources.drawn_once:
+            edit = with_masks_near(edit, area, view.warp.sensor)
         work = Work(self.sources, self._passes, edit, view, output, TEXELS[into.dtype.name], area)
         for stage, rect in plan:
             stage.run(work, rect)

@@ -37,25 +37,27 @@ class Heal(Stage):
         return Rect.around([rect, *sources])
 
     def run(self, work: Work, rect: Rect) -> None:
+        rect &= work.camera.rect  # which may end with the sensor
         if not (placed := _within(work.edit, work.view, rect)):
             return
         sources, (inputs, values) = work.sources, work.warp_inputs(rect)
         spots, lens = tuple(each.spot for each in placed), sources.photo.lens(work.edit)
         inputs = {
             **inputs,
-            "patches": sources.table(
+            "patches": work.passes.table(
                 "patches", (spots, lens), lambda: _atlas([sources.patch(each, lens) for each in spots])
             ),
-            "spots": sources.table(
+            "spots": work.passes.table(
                 "spots", placed, lambda: np.array([(*each.area, *each.step) for each in placed], float)
             ),
-            "cells": sources.table("cells", (placed, rect), lambda: _cells(placed, rect)),
+            "cells": work.passes.table("cells", (placed, rect), lambda: _cells(placed, rect)),
         }
+        parts = [each.bounds & rect for each in placed]
         sides = {"patch_side": float(PATCH_SIDE), "cell_side": float(CELL_SIDE), "patches_in_a_row": PATCHES_IN_A_ROW}
 
         def healed(slot: str, image: Image) -> Image:
             all_values = {**values, **sides, "light_floor": LIGHT_FLOOR}
-            return work.passes.run(slot, Shader("heal"), rect, {**inputs, "camera": image}, all_values)
+            return work.passes.run(slot, Shader("heal"), rect, {**inputs, "camera": image}, all_values, only=parts)
 
         work.camera = healed("heal", work.camera)
         work.classical = work.classical and healed("heal classical", work.classical)

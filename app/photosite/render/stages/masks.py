@@ -12,7 +12,7 @@ from photosite.photo.ranges import COLOUR_FLOOR
 from photosite.rect import Rect
 from photosite.render.gpu import Shader
 from photosite.render.passes import Image
-from photosite.render.stages.stage import Output, Stage, Work
+from photosite.render.stages.stage import Offsets, Output, Stage, Work
 
 CHANNELS = 4
 
@@ -23,16 +23,19 @@ class Masks(Stage):
 
     def run(self, work: Work, rect: Rect) -> None:
         masks = work.edit.masks
-        names = [name for name in OFFSETS if any(name in mask.offsets for mask in masks)]
-        for first in range(0, len(names), CHANNELS):
-            channels = names[first : first + CHANNELS]
+        used = {name for mask in masks for name in mask.offsets}
+        names = [name for name in OFFSETS if name in used and name != "strength"]
+        groups = [names[first : first + CHANNELS] for first in range(0, len(names), CHANNELS)]
+        # Strength is read first. By itself, it lets the stages between keep their results when another slider moves.
+        groups += [["strength"]] * ("strength" in used and work.classical is not None)
+        for index, channels in enumerate(groups):
             terms = [
                 (mask, [getattr(mask, name) * OFFSETS[name].shader_scale for name in channels])
                 for mask in masks
                 if mask.offsets.keys() & channels
             ]
-            image = _sum(work, rect, f"masks {first}", terms)
-            work.offsets |= {name: (image, channel) for channel, name in enumerate(channels)}
+            image = _sum(work, rect, f"masks {index}", terms)
+            work.offsets |= {name: Offsets(image, channel, f"offsets_{index}") for channel, name in enumerate(channels)}
         if overlaid := [(mask, [1.0]) for mask in masks if mask.id == work.output.overlay]:
             work.overlay = _sum(work, rect, "overlay", overlaid)
 

@@ -23,6 +23,8 @@ class Smooth(Stage):
             values = {
                 "step": float(step),
                 "balance": photo.profile.balance,
+                "smooth_colour": work.edit.uses("colour_smoothing"),
+                "smooth_luminance": work.edit.uses("luminance_smoothing"),
                 "gain": noise.gain,
                 "read_variance": noise.read_variance,
             }

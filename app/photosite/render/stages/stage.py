@@ -1,8 +1,8 @@
 """What a stage is, and what it works on."""
 
-import re
 from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
 
 from photosite.colorimetry import SRGB, RgbSpace
 from photosite.edit.adjustments import BALANCE, CONTROLS
@@ -11,8 +11,8 @@ from photosite.edit.edit import Edit
 from photosite.edit.masks import OFFSETS
 from photosite.photo.warp import View, scaling, translation
 from photosite.rect import Rect
-from photosite.render.gpu import Shader, Texture, Values, shader_source
-from photosite.render.passes import Image, Inputs, Passes
+from photosite.render.gpu import Shader, Texture, Values
+from photosite.render.passes import Image, Inputs, Passes, uniforms_named
 from photosite.render.sources import Sources
 
 Optionals = dict[str, Image | Texture | None]
@@ -29,6 +29,14 @@ class Output:
     overlay: str = ""
     """The id of a mask to show in red."""
     reveal_dust: bool = False
+
+
+class Offsets(NamedTuple):
+    """Where to find how much the masks add to an adjustment."""
+
+    image: Image
+    channel: int
+    input_name: str
 
 
 @dataclass
@@ -51,8 +59,8 @@ class Work:
     demosaiced: Image | None = None
     """The picture in camera RGB, once `camera` is developed."""
     overlay: Image | None = None
-    offsets: dict[str, tuple[Image, int]] = field(default_factory=dict)
-    """For each adjustment that a mask adds to, the image and the channel that hold how much."""
+    offsets: dict[str, Offsets] = field(default_factory=dict)
+    """For each adjustment that a mask adds to."""
 
     def run(
         self, name: str, rect: Rect, inputs: Optionals, values: Values, *, slot: str = "", texel: str = "rgba16float"
@@ -65,8 +73,7 @@ class Work:
             own = 0 if control.group == BALANCE else getattr(self.edit, slider)
             values[slider] = float(own * control.shader_scale)
             if slider in self.offsets:
-                image, channel = self.offsets[slider]
-                source = f"offsets_{list(self.offsets).index(slider) // 4}"
+                image, channel, source = self.offsets[slider]
                 given[source] = image
                 total = f"u.{slider} + pixel({source}, u.{source}_place, position)[{channel}]"
                 low, high = (float(end * control.shader_scale) for end in (control.low, control.high))
@@ -94,7 +101,7 @@ class Work:
 
 @cache
 def _sliders_in(shader: str) -> dict[str, Slider]:
-    named = set(re.findall(r"\bu\.(\w+)", shader_source(shader)))
+    named = uniforms_named(Shader(shader))
     return {
         name: OFFSETS[name] if control.group == BALANCE else control
         for name, control in CONTROLS.items()
