@@ -15,8 +15,9 @@ from photosite.ui.shell.application import apply_theme
 
 BENT = ((0.0, 0.0), (0.5, 0.55), (1.0, 1.0))
 AT_30 = """
-    contrast highlights shadows whites blacks texture clarity dehaze vibrance saturation vignetting blue_hue orange_saturation
-    green_luminance shadow_saturation highlight_saturation edge_mask capture_sharpening purple_fringe green_fringe film_grain
+    contrast highlights shadows whites blacks texture clarity dehaze vibrance saturation vignetting
+    blue_hue orange_saturation green_luminance shadow_saturation highlight_saturation
+    edge_mask capture_sharpening purple_fringe green_fringe film_grain
 """
 DRAGGED = ("shadows", "blue_hue", "shadow_saturation", "clarity", "capture_sharpening", "purple_fringe", "strength")
 
