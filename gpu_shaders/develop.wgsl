@@ -8,6 +8,7 @@
 #include profile
 #include saturation
 #include sharpen
+#include strength
 #include tone
 
 // What a mask's Temperature and Tint do to the camera's channels at 100. Luminance stays about the same.
@@ -15,7 +16,7 @@ const WARMER_STOPS = vec3f(0.45, -0.06, -0.7);
 const PINKER_STOPS = vec3f(0.35, -0.14, 0.35);
 
 fn shade(position: vec2f) -> vec4f {
-    let texel = pixel(camera, u.camera_place, position);
+    let texel = grained(pixel(camera, u.camera_place, position));
     let sensor = sensor_at(position);
     var rgb = texel.rgb;
     var stops = u.look_ev + u.exposure_ev;

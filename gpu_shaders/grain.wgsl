@@ -1,16 +1,6 @@
-// Gives back part of what the network removed, as luminance only: grain returns and colour speckle does not.
-#include colour
 #include images
+#include strength
 
 fn shade(position: vec2f) -> vec4f {
-    let rough = pixel(classical, u.classical_place, position).rgb;
-    let texel = pixel(camera, u.camera_place, position);
-    // Alpha is how much of this pixel the network has delivered so far.
-    let clean = texel.rgb + (1.0 - texel.a) * rough;
-    var removed = dot(LUMINANCE, u.balance * (rough - clean));
-    // The first frame of a bracket has saturated where the merge has not, and that difference is no grain.
-    if MERGED {
-        removed = max(removed, -0.1) * saturate((1.0 - largest(clean)) / 0.15);
-    }
-    return vec4f(clean + (1.0 - u.strength) * removed / u.balance, 1.0);
+    return grained(pixel(camera, u.camera_place, position));
 }

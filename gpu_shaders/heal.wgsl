@@ -17,7 +17,7 @@ fn shade(position: vec2f) -> vec4f {
         let at = corner + clamp(within, vec2f(0.5), vec2f(u.patch_side - 0.5));
         let fit = textureSampleLevel(patches, bilinear, at / vec2f(textureDimensions(patches)), 0.0);
         let taken = pixel(camera, u.camera_place, position + pair(spot, 2));
-        rgb = mix(rgb, vec4f((taken.rgb + u.light_floor) * fit.rgb - u.light_floor, taken.a), fit.a);
+        rgb = mix(rgb, vec4f((taken.rgb + u.light_floor) * fit.rgb - u.light_floor, taken.a * dot(LUMINANCE, fit.rgb)), fit.a);
     }
     return rgb;
 }

@@ -1,7 +1,7 @@
 // An unsharp mask that scales all channels alike, so that colours stay, and levels off at strong edges.
 
 fn light_at(position: vec2f, x: f32, y: f32) -> f32 {
-    return light_of(pixel(camera, u.camera_place, position + vec2f(x, y)));
+    return light_of(grained(pixel(camera, u.camera_place, position + vec2f(x, y))));
 }
 
 // From the slope and the bend of the light, each over a few pixels, so that noise does not count.

@@ -1,4 +1,4 @@
-"""Leaves out masks that have no effect on a part of the sensor, which spares most parts of an export their cost."""
+"""Leaves out masks that do not reach a zoomed view or a part of an export, which spares it their cost."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -7,6 +7,7 @@ import numpy as np
 
 from photosite.edit.edit import Edit
 from photosite.edit.masks import ADD, INTERSECT, MOST_STROKES, Brush, Linear, Mask, Radial, Shape, Stroke
+from photosite.edit.paths import with_values
 from photosite.photo.strokes import PAINTING_SIDE, points_of
 from photosite.rect import Rect
 
@@ -14,10 +15,9 @@ from photosite.rect import Rect
 def with_masks_near(edit: Edit, area: Rect, sensor: Rect) -> Edit:
     """All masks go or none, and likewise their Strength, since each other mixture would need shaders of its own."""
     near = [mask for mask in edit.masks if mask.offsets and _may_reach(mask, area, sensor)]
-    # A photo whose own Strength is lower must take one way through the stages in all of its parts.
-    if any(mask.strength for mask in near) or (edit.strength < 100 and any(mask.strength for mask in edit.masks)):
+    if any(mask.strength for mask in near):
         return edit
-    return replace(edit, masks=tuple(replace(mask, strength=0) for mask in edit.masks) if near else ())
+    return replace(edit, masks=tuple(with_values(mask, {"strength": 0}) for mask in edit.masks) if near else ())
 
 
 def _may_reach(mask: Mask, area: Rect, sensor: Rect) -> bool:

@@ -39,9 +39,11 @@ class Renderer:
         """Fills `into`, which has the region's size, and three or four channels."""
         edit = self.with_look(edit) if output.space else edit
         plan, area = _plan(edit, view, output)
-        if edit.masks and self.sources.drawn_once:
+        if edit.masks and not output.overlay:
             edit = with_masks_near(edit, area, view.warp.sensor)
-        work = Work(self.sources, self._passes, edit, view, output, TEXELS[into.dtype.name], area)
+        work = Work(
+            self.sources, self._passes, edit, view, output, TEXELS[into.dtype.name], area, [stage for stage, _ in plan]
+        )
         for stage, rect in plan:
             stage.run(work, rect)
         self.sources.gpu.download(work.camera.texture, into)

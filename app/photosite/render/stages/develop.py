@@ -13,13 +13,16 @@ from photosite.rect import Rect
 from photosite.render.stages.colour_table import bands_texture, oklab_values
 from photosite.render.stages.finish import developed_space, needs_finish
 from photosite.render.stages.profile import profile_inputs
-from photosite.render.stages.sharpening import sharpening_inputs, sharpening_margin
+from photosite.render.stages.sharpening import is_wide, sharpening_inputs, sharpening_margin
 from photosite.render.stages.stage import Optionals, Stage, Work
 
 
 class Develop(Stage):
     def margin(self, edit: Edit, view: View) -> int:
         return sharpening_margin(edit, view)
+
+    def adds_grain(self, work: Work) -> bool:
+        return bool(work.output.space) and not work.output.reveal_dust and not is_wide(work.edit, work.view)
 
     def run(self, work: Work, rect: Rect) -> None:
         if work.output.space is None or work.output.reveal_dust:
@@ -36,6 +39,7 @@ class Develop(Stage):
             "vibrant": edit.uses("vibrance"),
             "desaturated": edit.saturation < 0 or "saturation" in work.offsets,
             "lower_whites": edit.whites < 0 or "whites" in work.offsets,
+            "grain": work.grain_in_alpha,
             "monochrome": edit.monochrome,
             "centre": (frame.width / 2 - rect.left, frame.height / 2 - rect.top),
             "radius": math.hypot(frame.width, frame.height) / 2,

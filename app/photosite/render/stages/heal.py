@@ -1,4 +1,4 @@
-"""Covers spots with other parts of the picture, in both demosaics alike."""
+"""Covers spots with other parts of the picture, grain and all."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,7 +12,6 @@ from photosite.photo.healing import LIGHT_FLOOR, PATCH_SIDE, area_of
 from photosite.photo.warp import View, Warp
 from photosite.rect import Rect
 from photosite.render.gpu import Shader
-from photosite.render.passes import Image
 from photosite.render.stages.stage import Output, Stage, Work
 
 PATCHES_IN_A_ROW = 8
@@ -44,6 +43,7 @@ class Heal(Stage):
         spots, lens = tuple(each.spot for each in placed), sources.photo.lens(work.edit)
         inputs = {
             **inputs,
+            "camera": work.camera,
             "patches": work.passes.table(
                 "patches", (spots, lens), lambda: _atlas([sources.patch(each, lens) for each in spots])
             ),
@@ -52,15 +52,9 @@ class Heal(Stage):
             ),
             "cells": work.passes.table("cells", (placed, rect), lambda: _cells(placed, rect)),
         }
-        parts = [each.bounds & rect for each in placed]
         sides = {"patch_side": float(PATCH_SIDE), "cell_side": float(CELL_SIDE), "patches_in_a_row": PATCHES_IN_A_ROW}
-
-        def healed(slot: str, image: Image) -> Image:
-            all_values = {**values, **sides, "light_floor": LIGHT_FLOOR}
-            return work.passes.run(slot, Shader("heal"), rect, {**inputs, "camera": image}, all_values, only=parts)
-
-        work.camera = healed("heal", work.camera)
-        work.classical = work.classical and healed("heal classical", work.classical)
+        values, parts = {**values, **sides, "light_floor": LIGHT_FLOOR}, [each.bounds & rect for each in placed]
+        work.camera = work.passes.run("heal", Shader("heal"), rect, inputs, values, only=parts)
 
 
 def _cells(placed: list[_Placed], rect: Rect) -> np.ndarray:

@@ -6,11 +6,23 @@ import numpy as np
 
 from photosite.edit.controls import Place, Slider, controls_of
 from photosite.edit.edit import Edit
-from photosite.edit.masks import MOST_PAINTED, OFFSETS, PAINTED, SHAPES, ColourRange, LuminanceRange, Mask, Shape
+from photosite.edit.masks import (
+    MOST_PAINTED,
+    OFFSETS,
+    PAINTED,
+    SHAPES,
+    Brush,
+    ColourRange,
+    LuminanceRange,
+    Mask,
+    Object,
+    Shape,
+)
 from photosite.errors import PhotositeError
+from photosite.photo.objects import full_outline
 from photosite.photo.ranges import COLOUR_FLOOR
 from photosite.rect import Rect
-from photosite.render.gpu import Shader
+from photosite.render.gpu import Shader, Texture
 from photosite.render.passes import Image
 from photosite.render.stages.stage import Offsets, Output, Stage, Work
 
@@ -27,7 +39,7 @@ class Masks(Stage):
         names = [name for name in OFFSETS if name in used and name != "strength"]
         groups = [names[first : first + CHANNELS] for first in range(0, len(names), CHANNELS)]
         # Strength is read first. By itself, it lets the stages between keep their results when another slider moves.
-        groups += [["strength"]] * ("strength" in used and work.classical is not None)
+        groups += [["strength"]] * ("strength" in used and work.grain_in_alpha)
         for index, channels in enumerate(groups):
             terms = [
                 (mask, [getattr(mask, name) * OFFSETS[name].shader_scale for name in channels])
@@ -80,7 +92,7 @@ class _Code:
         arguments = ["sensor"]
         if isinstance(part, PAINTED):
             arguments.append(texture := f"painted_{self.painted}")
-            self._inputs[texture] = self._work.sources.painted(f"{mask.id}/{part.id}", part)
+            self._inputs[texture] = self._painted(f"{mask.id}/{part.id}", part)
             self.painted += 1
         elif isinstance(part, LuminanceRange | ColourRange) and "camera" not in self._inputs:
             self._inputs["camera"] = self._work.camera
@@ -91,6 +103,12 @@ class _Code:
             elif isinstance(control, Slider):
                 arguments.append(self._uniform(float(getattr(part, name) * control.shader_scale)))
         return f"{function}({', '.join(arguments)})"
+
+    def _painted(self, name: str, part: Brush | Object) -> Texture:
+        sources = self._work.sources
+        if isinstance(part, Object) and self._work.view.level == 0:
+            return sources.table(f"{name} in full", part.outline, lambda: full_outline(part.outline, sources.photo))
+        return sources.painted(name, part)
 
     def _uniform(self, value: Any) -> str:
         self._values[name := f"value_{len(self._values)}"] = value

@@ -5,7 +5,6 @@ from photosite.photo.warp import View
 from photosite.rect import Rect
 from photosite.render.gpu import Shader
 from photosite.render.passes import Image
-from photosite.render.pyramid import Pyramid
 from photosite.render.stages.stage import Stage, Work
 
 LENS_GRIDS = ("shading", "lateral_colour")
@@ -19,17 +18,24 @@ class Resample(Stage):
     def run(self, work: Work, rect: Rect) -> None:
         edit, level, area = work.edit, work.view.level, work.sensor_area
         learned = work.sources.learned_at(level) if edit.learned else None
+
+        def classical() -> Image:
+            return work.sources.classical(level, area).source(level, area)
+
         if not (learned and learned.tiles_in(area)):
-            work.camera = _resampled(work, rect, "classical", work.sources.classical(level, area))
+            work.camera = _resampled(work, rect, classical())
             return
-        work.camera = _resampled(work, rect, "learned", learned)
-        if edit.uses("strength", neutral=100) or not learned.covers(area):
-            work.classical = _resampled(work, rect, "classical", work.sources.classical(level, area))
+        source, work.grain_in_alpha = learned.source(level, area), edit.uses("strength", neutral=100)
+        if work.grain_in_alpha or not learned.covers(area):
+            # On the sensor's pixels, so that only one picture has to be resampled and healed.
+            inputs = {"learned": source, "classical": classical()}
+            values = {"balance": work.sources.photo.profile.balance, "merged": bool(edit.frames)}
+            source = work.passes.run("removed", Shader("removed"), area.halved(level), inputs, values)
+        work.camera = _resampled(work, rect, source)
 
 
-def _resampled(work: Work, rect: Rect, slot: str, pyramid: Pyramid) -> Image:
+def _resampled(work: Work, rect: Rect, source: Image) -> Image:
     view, grids = work.view, work.sources.lens_textures(work.sources.photo.lens(work.edit))
-    source = pyramid.source(view.level, work.sensor_area)
     if view.scale == 1 and view.warp.shift and not grids:  # The pass would only copy.
         return Image(source.texture, source.rect.moved(*(-side for side in view.warp.shift)), source.version)
     inputs, values = work.warp_inputs(rect)
@@ -44,4 +50,4 @@ def _resampled(work: Work, rect: Rect, slot: str, pyramid: Pyramid) -> Image:
         "spread": 0.3 * 0.5**view.level / view.scale - 0.15,
         "between_pixels": not view.warp.keeps_pixels,
     }
-    return work.passes.run(slot, Shader("resample"), rect, inputs, values)
+    return work.passes.run("resample", Shader("resample"), rect, inputs, values)

@@ -43,16 +43,20 @@ def _restoration(view: View) -> float:
     return 0.8 * of_level - 0.2 if of_level < 1 else 0.2
 
 
+def is_wide(edit: Edit, view: View) -> bool:
+    """Whether Sharpening needs a blur. Up to a radius of one pixel, the four neighbours are enough."""
+    return edit.uses("sharpening") and edit.sharpening_radius * view.scale > 1
+
+
 def sharpening_margin(edit: Edit, view: View) -> int:
-    wide = edit.sharpening_radius * view.scale > 1
-    return max(reach_of(_sigma(edit, view)) if wide else 1, EDGE_REACH * bool(edit.edge_mask))
+    return max(reach_of(_sigma(edit, view)) if is_wide(edit, view) else 1, EDGE_REACH * bool(edit.edge_mask))
 
 
 def sharpening_inputs(work: Work, rect: Rect) -> tuple[Optionals, Values]:
-    """For gpu_shaders/sharpen.wgsl. Up to a radius of one pixel, the four neighbours are enough."""
+    """For gpu_shaders/sharpen.wgsl."""
     edit, radius, blurs = work.edit, work.edit.sharpening_radius * work.view.scale, None
     reduced = work.view.scale < 1
-    if edit.uses("sharpening") and radius > 1:
+    if is_wide(edit, work.view):
         blurs = in_both_directions(work, "blur", "sharpening", work.camera, rect, [_sigma(edit, work.view)] * 4)
     return {"blurs": blurs}, {
         "sharpen": edit.uses("sharpening") or reduced,

@@ -50,10 +50,12 @@ class Work:
     output: Output
     texel: str
     sensor_area: Rect
+    stages: "list[Stage]"
+    """The active ones."""
     camera: Image = field(init=False)
     """The picture so far. Each stage replaces it."""
-    classical: Image | None = None
-    """The classical demosaic, if `camera` is the learned one and needs it."""
+    grain_in_alpha: bool = False
+    """Whether `camera` holds what the network removed, of which Strength is yet to give some back."""
     before_presence: Image | None = None
     """The picture as the guide of Shadows and Highlights knows it, if `camera` is no longer that."""
     demosaiced: Image | None = None
@@ -62,11 +64,14 @@ class Work:
     offsets: dict[str, Offsets] = field(default_factory=dict)
     """For each adjustment that a mask adds to."""
 
+    def stage_after(self, stage: "Stage") -> "Stage":
+        return self.stages[self.stages.index(stage) + 1]
+
     def run(
         self, name: str, rect: Rect, inputs: Optionals, values: Values, *, slot: str = "", texel: str = "rgba16float"
     ) -> Image:
         """A pass that reads `camera`, and finds each slider that it names in `u`, as it is at its pixel."""
-        (given, switches), prologue = self.bound({"camera": inputs.get("camera") or self.camera, **inputs}), ""
+        (given, switches), prologue = self.bound({"camera": self.camera, **inputs}), ""
         values = {**switches, **values}
         for slider, control in _sliders_in(name).items():
             # The photo's own white balance is in a matrix.
@@ -121,6 +126,10 @@ class Stage:
     def needs(self, edit: Edit, view: View, rect: Rect) -> Rect:
         """All that it reads of the picture so far."""
         return rect.grown(self.margin(edit, view))
+
+    def adds_grain(self, work: Work) -> bool:
+        """Whether it can do the Grain stage's work as it reads its input, which saves a pass."""
+        return False
 
     def run(self, work: Work, rect: Rect) -> None:
         raise NotImplementedError
