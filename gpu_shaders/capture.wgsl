@@ -17,5 +17,5 @@ fn shade(position: vec2f) -> vec4f {
     let within = clamp(restored, darkest, brightest);
     let level = abs(own) + 0.004;
     let beyond = (restored - within) / level;
-    return vec4f(texel.rgb * (1.0 + (within - own) / level + 0.6 * beyond / (1.0 + 4.0 * abs(beyond))), texel.a);
+    return vec4f(texel.rgb * (1.0 + (within - own) / level + beyond / (1.0 + 4.0 * abs(beyond))), texel.a);
 }

@@ -5,10 +5,6 @@ fn tap(at: vec2f) -> vec4f {
     return textureSampleLevel(source, bilinear, at * (1.0 / u.source_size), 0.0);
 }
 
-// Where the tap that weighs most was taken, and what it found.
-var<private> middle_at: vec2f;
-var<private> middle_tap: vec4f;
-
 // Catmull-Rom from five bilinear taps; the four corners, which weigh almost nothing, are left out.
 fn bicubic(at: vec2f) -> vec4f {
     let centre = floor(at - 0.5) + 0.5;
@@ -18,8 +14,6 @@ fn bicubic(at: vec2f) -> vec4f {
     let middle = 1.0 - before - after;
     let inner = centre + t * (0.5 + t * (2.0 - 1.5 * t)) / middle;
     let own = tap(inner);
-    middle_at = inner;
-    middle_tap = own;
     let left = tap(vec2f(centre.x - 1.0, inner.y));
     let right = tap(vec2f(centre.x + 2.0, inner.y));
     let above = tap(vec2f(inner.x, centre.y - 1.0));
@@ -27,14 +21,12 @@ fn bicubic(at: vec2f) -> vec4f {
     let sum = own * middle.x * middle.y + (left * before.x + right * after.x) * middle.y
         + (above * before.y + below * after.y) * middle.x;
     let result = sum * (1.0 / (middle.x + middle.y - middle.x * middle.y));
-    // Beside a lamp, the negative lobe would draw a black line.
+    // Beside a lamp, the negative lobe would draw a black line. Alpha is grain, which has no such limit.
     let darkest = min(own, min(min(left, right), min(above, below))).rgb;
     return vec4f(max(result.rgb, darkest - 0.1 * abs(darkest) - 0.0005), result.a);
 }
 
 fn filtered(at: vec2f) -> vec4f {
-    middle_at = at;
-    middle_tap = tap(at);
     if REDUCE {
         let spread = vec2f(u.spread, -u.spread);
         return (tap(at + spread.xx) + tap(at + spread.xy) + tap(at + spread.yx) + tap(at + spread.yy)) / 4.0;
@@ -53,8 +45,9 @@ fn shade(position: vec2f) -> vec4f {
     if LATERAL_COLOUR {
         // The shifts are tiny, so the change that bilinear taps see is close enough.
         let shifts = on_grid(lateral_colour, ideal) * u.source_scale;
-        camera.r += tap(middle_at + shifts.xy).r - middle_tap.r;
-        camera.b += tap(middle_at + shifts.zw).b - middle_tap.b;
+        let unshifted = tap(at);
+        camera.r += tap(at + shifts.xy).r - unshifted.r;
+        camera.b += tap(at + shifts.zw).b - unshifted.b;
     }
     if SHADING {
         camera *= on_grid(shading, sensor).rgbg;

@@ -49,7 +49,7 @@ def grading_table(edit: Adjustments) -> np.ndarray:
     table = np.zeros((len(lightness), 3))
     for wheel, weight in zip(WHEELS, (shadows, midtones, highlights, 1), strict=True):
         hue, saturation, luminance = (getattr(edit, f"{wheel}_{part}") for part in ("hue", "saturation", "luminance"))
-        direction = oklab(np.array(colorsys.hsv_to_rgb(hue / 360, 1, 1)) ** 2.2)[1:]
+        direction = oklab(np.array(colorsys.hsv_to_rgb(hue / 360, 0.25, 1)) ** 2.2)[1:]
         tint = direction / np.hypot(*direction) * STRONGEST_TINT * saturation / 100
         table += np.outer(weight * np.sqrt(lightness * (1 - lightness)) * 2, [0.1 * luminance / 100, *tint])
     # Near both ends the gamut is narrow.

@@ -9,6 +9,8 @@ SIDE = 256
 # Each layer is blurred by this many of its texels, which hides their grid.
 SOFTNESS = 0.55
 COARSE_PITCH = 1.9
+# In cycles per pixel: where the usual ways of reducing a picture cut off.
+PASSED = 0.64
 
 
 def pitches(size: float, long_side: int) -> tuple[float, float]:
@@ -25,16 +27,21 @@ def shares(roughness: float) -> tuple[float, float]:
 
 def tile(layer_pitches: tuple[float, float], scale: float) -> np.ndarray:
     """Both layers as a view of that scale shows them, each of whose pixels is the mean of much grain."""
-    pixel_variance = 0.085 * (1 / scale**2 - 1)
+    pixel = math.sqrt(1 / scale**2 - 1)
     layers = [
-        np.fft.irfft2(spectrum * _blur(pixel_variance / pitch**2))
+        np.fft.irfft2(spectrum * np.exp(-((_frequencies() * pixel / pitch / PASSED) ** 4)))
         for spectrum, pitch in zip(_spectra(), layer_pitches, strict=True)
     ]
     return np.pad(np.dstack(layers), ((0, 1), (0, 1), (0, 0)), "wrap")
 
 
+@cache
+def _frequencies() -> np.ndarray:
+    return np.hypot(np.fft.fftfreq(SIDE)[:, None], np.fft.rfftfreq(SIDE))
+
+
 def _blur(variance: float) -> np.ndarray:
-    return np.outer(*(np.exp(-2 * np.pi**2 * variance * f**2) for f in (np.fft.fftfreq(SIDE), np.fft.rfftfreq(SIDE))))
+    return np.exp(-2 * np.pi**2 * variance * _frequencies() ** 2)
 
 
 @cache

@@ -29,7 +29,9 @@ class CaptureSharpening(Stage):
 
 
 def _blurs(edit: Edit, view: View) -> list[float]:
-    return [edit.capture_radius * view.scale * times**0.5 for times in (1, 2, 3, 3)]
+    # At full size the limit on rims holds back part of the effect, which a reduced view cannot see.
+    sigma = edit.capture_radius * view.scale * (0.8 + 0.2 * view.scale)
+    return [sigma * times**0.5 for times in (1, 2, 3, 3)]
 
 
 def _sigma(edit: Edit, view: View) -> float:
