@@ -7,7 +7,7 @@ fn judged(texel: vec4f) -> vec3f {
     let rgb = max(texel.rgb * u.balance, vec3f(0.0));
     let light = rgb.r + rgb.g + rgb.b + 0.01;
     let over_green = rgb.rb - rgb.g;
-    let purple = min(over_green.x + 0.5 * over_green.y, over_green.y + 0.25 * over_green.x);
+    let purple = min(over_green.x + 0.2 * over_green.y, over_green.y + 0.25 * over_green.x);
     return vec3f(max(vec2f(purple, -max(over_green.x, 0.5 * (over_green.x + over_green.y))), vec2f(0.0)) / light, light);
 }
 

@@ -35,7 +35,7 @@ fn with_grain(encoded: vec3f, position: vec2f) -> vec3f {
     let fine = in_tile(mat2x2f(0.94, 0.34, -0.34, 0.94) * at / u.grain_pitches.x).r;
     let coarse = in_tile(mat2x2f(0.6, 0.8, -0.8, 0.6) * at / u.grain_pitches.y).g;
     let tone = dot(encoded, vec3f(0.3, 0.5, 0.2));
-    let strength = 0.07 * u.film_grain * min(2.0 * sqrt(max(tone * (1.0 - tone), 0.0)), 6.0 * min(tone, 1.0 - tone));
+    let strength = 0.06 * u.film_grain * min(2.0 * sqrt(max(tone * (1.0 - tone), 0.0)), 6.0 * min(tone, 1.0 - tone));
     return saturate(encoded + strength * dot(vec2f(fine, coarse), u.grain_shares));
 }
 

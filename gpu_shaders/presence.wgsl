@@ -7,8 +7,8 @@
 fn dehazed(balanced: vec3f, haze: f32) -> vec3f {
     // No more can be taken away than the pixel has.
     let own = max(smallest(balanced / u.airlight), 0.0);
-    let both = vec2f(0.75 * haze, own);
-    let removed = 0.8 * max(u.dehaze, 0.0) * haze * own * inverseSqrt(length(both * both) + 1e-12);
+    let both = vec2f(0.9 * haze, own);
+    let removed = 0.82 * max(u.dehaze, 0.0) * haze * own / sqrt(length(both * both) + 1e-12);
     let added = max(-u.dehaze, 0.0) * (0.04 + 0.5 * haze);
     let kept = 1.0 - min(removed, 0.7);
     let clear = (balanced - u.airlight * removed) / kept;

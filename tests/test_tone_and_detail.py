@@ -161,7 +161,7 @@ def test_film_grain_is_neutral_and_has_a_size_and_a_roughness(developer):
         return np.diff(picture, axis=1).std() / picture.std()
 
     assert fine.mean() == pytest.approx(develop().mean(), abs=0.6)
-    assert np.ptp(fine, axis=2).max() <= 1 < 6 < fine.std() < 12
+    assert np.ptp(fine, axis=2).max() <= 1 < 5 < fine.std() < 10
     assert steps(large) < 0.7 * steps(fine)
     assert steps(rough) < 0.95 * steps(fine)
     assert np.array_equal(develop(film_grain=50, crop=((0.5, 0), (1, 1))), fine[:, 100:])
