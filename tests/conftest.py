@@ -2,6 +2,7 @@ import gc
 import os
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the program does, since idle BLAS threads spin
 
 import pytest
 from hypothesis import HealthCheck, settings
