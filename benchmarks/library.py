@@ -135,7 +135,7 @@ def browse(folder: Path) -> None:
 
 def step_through(folder: Path) -> None:
     bench = Bench()
-    view, frames = bench.window.view, bench.views.neighbours.frames
+    view, neighbours = bench.window.view, bench.views.neighbours
     bench.window.open_paths(raws_in(folder)[:1])
 
     def step() -> None:
@@ -145,7 +145,7 @@ def step_through(folder: Path) -> None:
 
     def is_prepared() -> bool:
         following = bench.listing.beside(1)
-        return bool(following and bench.views.neighbours.stand_in(following) and frames[following][2])
+        return bool(following and neighbours.stand_in(following) and neighbours.frames[following].learned)
 
     times: dict[str, list[float]] = {"fit": [], "100%": []}
     for name, zoom in itertools.islice(itertools.cycle([("fit", None), ("100%", 1)]), STEPS):

@@ -132,7 +132,7 @@ def test_order_filters_and_subfolders(editor, tmp_path, monkeypatch, part):
 
 def test_a_card_opens_with_its_subfolders_but_not_its_trash_or_a_loop(editor, tmp_path):
     card = tmp_path / "card"
-    for name in ("DCIM/101/a.dng", "DCIM/99/b.dng", ".Trashes/c.dng"):
+    for name in ("DCIM/101/a.dng", "DCIM/99/b.dng", ".Trashes/c.dng", "$Recycle.Bin/d.dng"):
         shoot(card / name)
     (card / "DCIM" / "loop").symlink_to(card)
     assert raws_in(card) == []

@@ -54,8 +54,8 @@ def test_flicking_at_full_size_keeps_the_place_and_shows_the_finished_frame_at_o
     window.shoot.change("Edit", [first, third], {"learned": False})
     canvas.zoom_to(1, canvas.viewport.placement.topLeft())
     editor.settle()
-    place, frames = editor.view.frame.view.region, window.views.neighbours.frames
-    editor.until(lambda: second in frames and frames[second][2])
+    place, neighbours = editor.view.frame.view.region, window.views.neighbours
+    editor.until(lambda: second in neighbours.frames and neighbours.frames[second].learned)
     editor.press(RIGHT)
     ahead = canvas.picture
     assert (editor.view.photo, ahead.view.region) == (None, place)

@@ -3,6 +3,7 @@ import os
 import sys
 from pathlib import Path
 
+from photosite.commands.wildcards import with_wildcards
 from photosite.errors import PhotositeError
 
 
@@ -16,4 +17,4 @@ def run(options: argparse.Namespace) -> int:
         raise PhotositeError("the editor needs a display; `photosite export` does not")
     from photosite.ui.shell.application import run_editor
 
-    return run_editor(options.paths)
+    return run_editor(with_wildcards(options.paths))

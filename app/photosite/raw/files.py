@@ -12,6 +12,7 @@ SUFFIXES = {
     ".iiq", ".k25", ".kdc", ".mdc", ".mef", ".mos", ".mrw", ".nef", ".nrw", ".orf", ".ori", ".pef", ".ptx", ".pxn",
     ".raf", ".raw", ".rw2", ".rwl", ".sr2", ".srf", ".srw", ".sti", ".x3f",
 }  # fmt: skip
+HIDDEN_BY_WINDOWS = {"$RECYCLE.BIN", "SYSTEM VOLUME INFORMATION"}
 DIGITS = re.compile(r"\d+")
 
 
@@ -30,7 +31,9 @@ def expand(paths: Iterable[Path], *, subfolders: bool = False) -> list[Path]:
     if len(found) == 1:
         return found[0]
     real_folder = cache(os.path.realpath)
-    return list({(real_folder(file.parent), file.name): file for files in found for file in files}.values())
+    return list(
+        {(real_folder(file.parent), os.path.normcase(file.name)): file for files in found for file in files}.values()
+    )
 
 
 def walk(folder: Path, *, subfolders: bool) -> Iterator[tuple[Path, list[os.DirEntry[str]]]]:
@@ -39,7 +42,9 @@ def walk(folder: Path, *, subfolders: bool) -> Iterator[tuple[Path, list[os.DirE
     What is hidden is left out: on a memory card that is the trash, and the `._` companions that macOS leaves.
     """
     with os.scandir(folder) as scan:
-        entries = [entry for entry in scan if not entry.name.startswith(".")]
+        entries = [
+            entry for entry in scan if not entry.name.startswith(".") and entry.name.upper() not in HIDDEN_BY_WINDOWS
+        ]
     yield folder, entries
     if subfolders:
         for name in sorted((each.name for each in entries if each.is_dir(follow_symlinks=False)), key=_natural_order):

@@ -22,5 +22,7 @@ def marks_text(document: Document) -> str:
 
 
 def time_text(time: float) -> str:
+    if time <= 0:
+        return ""
     taken = datetime.fromtimestamp(time, UTC)
-    return f"{taken.day} {taken:%B %Y, %H:%M:%S}" if time > 0 else ""
+    return f"{taken.day} {taken:%B %Y, %H:%M:%S}"

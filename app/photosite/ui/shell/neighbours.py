@@ -3,7 +3,7 @@
 import logging
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, QSizeF, QTimer
 
@@ -25,13 +25,18 @@ if TYPE_CHECKING:
 REST_MS = 200
 
 
+class ReadyFrame(NamedTuple):
+    request: Request
+    picture: Picture
+    learned: bool
+
+
 class Neighbours(QObject):
     """It has a render thread of its own, so that no slider waits for it."""
 
     def __init__(self, view: DevelopView, listing: Listing, exports: ExportQueue) -> None:
         super().__init__(view)
-        self.frames: dict[Document, tuple[Request, Picture, bool]] = {}
-        """Each with what was asked for, and whether it has the network's result."""
+        self.frames: dict[Document, ReadyFrame] = {}
         self._view, self._listing, self._exports, self._relay = view, listing, exports, Relay(self)
         self._photos: dict[Document, Photo | None] = {}
         self._render_thread: RenderThread | None = None
@@ -50,8 +55,8 @@ class Neighbours(QObject):
 
     def stand_in(self, document: Document) -> Picture | None:
         """Its frame for the canvas as that is now, if there is one."""
-        request, picture, _ = self.frames.get(document, (None, None, None))
-        return picture if request and request == self._request_for(document, request.photo) else None
+        ready = self.frames.get(document)
+        return ready.picture if ready and ready.request == self._request_for(document, ready.request.photo) else None
 
     def shut_down(self) -> None:
         self._follow_step(None)
@@ -87,7 +92,7 @@ class Neighbours(QObject):
         view, document = self._view, self._document
         frame, picture = view.frame, view.canvas.picture
         if document and frame and picture and frame.view == frame.request.view:
-            self.frames[document] = replace(frame.request, cached_only=True), picture, frame.learned
+            self.frames[document] = ReadyFrame(replace(frame.request, cached_only=True), picture, frame.learned)
         if view.request is not self._last_request:
             self._last_request = view.request
             self._rest.start()
@@ -101,7 +106,7 @@ class Neighbours(QObject):
             self._settled = self._preparing = False
 
     def _follow_prepared(self, key: PhotoKey) -> None:
-        self._outdated |= {each for each, (_, _, learned) in self.frames.items() if each.key == key and not learned}
+        self._outdated |= {each for each, ready in self.frames.items() if each.key == key and not ready.learned}
         self._work()
 
     def _work(self) -> None:
@@ -141,7 +146,7 @@ class Neighbours(QObject):
         if self._rendering and (frame is None or frame.request is self._rendering[1]):
             document = self._rendering[0]
             if frame and picture:
-                self.frames[document] = frame.request, picture, frame.learned
+                self.frames[document] = ReadyFrame(frame.request, picture, frame.learned)
             else:
                 self._photos[document] = None
             self._render(None)

@@ -65,8 +65,8 @@ class Dialog(QDialog):
 
 
 def typed_path(field: QLineEdit) -> str:
-    """Not by Path.expanduser, which raises on a half-typed ~name."""
-    return os.path.expanduser(field.text().strip())  # noqa: PTH111
+    """Not by Path.expanduser, which raises on a half-typed ~name. Explorer copies a path with quotes."""
+    return os.path.expanduser(field.text().strip().strip('"'))  # noqa: PTH111
 
 
 def confirmed(parent: QWidget, title: str, question: str, verb: str) -> bool:
