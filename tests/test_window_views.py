@@ -100,6 +100,19 @@ def test_a_tool_leads_from_the_grid_to_the_photo(editor, folder):
     assert editor.view.photo.path.name == "IMG_2.dng"
 
 
+def test_a_search_that_finds_nothing_keeps_the_keyboard(editor, folder):
+    editor.open(folder)
+    editor.press("f", Qt.KeyboardModifier.ControlModifier)
+    editor.press("q")
+    editor.until(lambda: "No photo matches" in editor.canvas.message)
+    editor.press(Qt.Key.Key_Backspace)
+    editor.press("3")
+    editor.until(lambda: editor.view.photo)
+    editor.press(Qt.Key.Key_Return)
+    editor.press("4")
+    assert [each.rating for each in editor.window.shoot.documents] == [0, 0, 4, 0]
+
+
 def test_the_start_screen_has_the_recent_folders(editor, raw, folder):
     window = editor.window
     for path in (folder, raw):

@@ -1,7 +1,9 @@
 """Frames that were shot in one go, and which of them is sharpest."""
 
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from PySide6.QtCore import QObject, Signal
 
@@ -45,6 +47,8 @@ class Sharpness(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self.later: deque[Burst] = deque()
+        """To be measured when those in sight have been."""
         self._figures: dict[Document, float] = {}
         self._report = Relay(self).to(self._take)
         self._queue = WorkQueue("sharpness", NICENESS, self._measure)
@@ -58,11 +62,15 @@ class Sharpness(QObject):
         return None
 
     def want(self, bursts: Iterable[Burst]) -> None:
-        self._queue.want([frame for burst in bursts for frame in burst.frames if frame not in self._figures])
+        """Each result leads here again, so a few of `later` at a time are enough."""
+        while self.later and all(frame in self._figures for frame in self.later[0].frames):
+            self.later.popleft()
+        frames = (frame for burst in (*bursts, *islice(self.later, 2)) for frame in burst.frames)
+        self._queue.want(dict.fromkeys(frame for frame in frames if frame not in self._figures))
 
     def forget(self) -> None:
         self._queue.want([])
-        self._figures = {}
+        self._figures, self.later = {}, deque()
 
     def close(self) -> None:
         self._queue.close()

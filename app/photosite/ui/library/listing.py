@@ -4,6 +4,7 @@ import itertools
 import math
 import os
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -163,6 +164,7 @@ class Listing(QObject):
                 yield
             shown = [each for each in shown if tops.get(self.bursts.get(each), each) is each]
             yield
+        self.sharpness.later = deque(filter(None, tops))
         self._steps, earlier = None, self.shown
         wanted = self.current and tops.get(self.bursts.get(self.current), self.current)
         if shown != earlier or not wanted:

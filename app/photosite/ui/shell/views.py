@@ -143,7 +143,10 @@ class Views(QObject):
         if document:
             view.open(document, self.pictures.image(document), self.neighbours.stand_in(document))
         elif self.name == EDIT or view.document:
+            searching = self.filter_bar.text.hasFocus()
             view.open(None, None)
+            if searching:  # or the rest of the word would be taken for shortcuts
+                self.filter_bar.text.setFocus()
             view.canvas.clear(message=NOTHING_PASSES * (self.name == EDIT and bool(self._listing.everything)))
 
     def set_photo_only(self, photo_only: bool) -> None:
