@@ -243,9 +243,7 @@ def test_only_confirmed_rejects_that_nothing_needs_go_to_the_trash(editor, tmp_p
     window.shoot.change("Reject", [a, b, c.versions()[1], d], {"rating": -1})
     editor.until(lambda: read_sidecar(d.raw).rating == -1)
     answer("decline")
-    assert all(
-        part in asked[0] for part in ("2 rejected raws of the 5", "1 rejected virtual copy", "1 rejected raw will")
-    )
+    assert all(part in asked[0] for part in ("2 rejected raws to", "1 rejected virtual copy", "1 rejected raw will"))
     assert not trash.exists()
 
     answer("confirm", meanwhile=lambda: update_sidecar(d.raw, {"rating": 5}))

@@ -11,7 +11,7 @@ from photosite.simulate.sensor import Sensor
 from photosite.store.atomic import write_atomically
 
 WIDTH, HEIGHT, WATERLINE = 2400, 1600, 1120
-BEST_PLACE = (0.47, 0.6)
+BEST_PLACE = (0.47, 0.53)
 """Where to look at 100%, as shares of the picture."""
 SIGNS = (("HOTEL", (255, 90, 80)), ("Jazz Club", (110, 200, 255)), ("PHOTOSITE", (255, 200, 110)))
 

@@ -49,7 +49,8 @@ class Rejects:
     def question(self, total: int) -> str:
         lines = []
         if self.raws:
-            lines.append(f"Move {counted(len(self.raws), 'rejected raw')} of the {total:,} that are open to the trash?")
+            raws = counted(len(self.raws), "rejected raw")
+            lines.append(f"Move {raws} to the trash? That leaves {total - len(self.raws):,} of {total:,}.")
             lines.append("Sidecars go with their raws. A JPEG beside a raw stays.")
         if self.copies:
             copies = counted(len(self.copies), "rejected virtual copy", "rejected virtual copies")

@@ -72,7 +72,11 @@ class ToolBar(QFrame):
         self.setFixedHeight(TOOLBAR_HEIGHT)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._listing = listing
-        self.marks, self.caption, self.zoom = Marks(actions), OneLine(role="quiet"), Label(role="quiet", wrap=False)
+        self.marks, self.caption, self.zoom = (
+            Marks(actions),
+            OneLine(role="quiet", keep_end=False),
+            Label(role="quiet", wrap=False),
+        )
         self.zoom.setFixedWidth(self.fontMetrics().horizontalAdvance("1600%"))
         self.zoom.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.size_slider = QSlider(Qt.Orientation.Horizontal)
@@ -113,6 +117,6 @@ class ToolBar(QFrame):
                 if selected > 1
                 else f"{listing.positions[current] + 1:,} of {shown:,}"
             )
-            parts = [place] * (len(listing.everything) > 1) + parts + [current.name]
+            parts = [*[place] * (len(listing.everything) > 1), current.name, *parts]
         self.caption.setText("  ·  ".join(parts))
         self.marks.show_marks(current)

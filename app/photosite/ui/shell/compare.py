@@ -35,7 +35,7 @@ class Pane(QFrame):
         super().__init__()
         self.setObjectName("pane")
         self.document: Document | None = None
-        self.feed, self.caption, self.marks = CanvasFeed(self, render_thread), OneLine(), Marks(actions)
+        self.feed, self.caption, self.marks = CanvasFeed(self, render_thread), OneLine(keep_end=False), Marks(actions)
         self.canvas = self.feed.canvas
         self.canvas.setMinimumSize(120, 90)
         self.canvas.installEventFilter(self)

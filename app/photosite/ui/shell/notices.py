@@ -10,7 +10,7 @@ from photosite.ui.widgets.layouts import row
 from photosite.ui.widgets.plain import Label, button, icon, tool_button
 
 MARGIN, WIDEST = 12, 760
-TOAST_MS = 2200
+TOAST_MS, READING_MS_PER_LETTER = 2200, 80
 
 
 class Floating(QFrame):
@@ -123,9 +123,9 @@ class Toast(Floating):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setLayout(layout := row(self.label))
         layout.setContentsMargins(16, 8, 16, 8)
-        self._timer = QTimer(self, singleShot=True, interval=TOAST_MS)
+        self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.hide)
 
     def say(self, text: str) -> None:
         self.show_text(text)
-        self._timer.start()
+        self._timer.start(max(TOAST_MS, READING_MS_PER_LETTER * len(text)))

@@ -66,9 +66,8 @@ class Views(QObject):
             self.stage.addWidget(page)
         self.stage.setCurrentWidget(view.canvas)
         view.workspace.add_page(INFO_PAGE, "Info and keywords (Ctrl+I)", "tool-info", page_of("Info", self.details))
-        centre = column(self.filter_bar, self.stage, self.toolbar, self.filmstrip, spacing=0)
-        centre.setStretch(1, 1)
-        self.widget = view.surround(holder(centre))
+        workspace = view.surround(holder(column(self.stage, self.toolbar, self.filmstrip, spacing=0)))
+        self.widget = holder(column(self.filter_bar, workspace, spacing=0))
         # A click on anything that takes no keys gives them back to the photos.
         self.widget.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.filmstrip.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -125,6 +124,8 @@ class Views(QObject):
             listing.select((), listing.current)
         if name == GRID:
             self.set_photo_only(False)
+        elif earlier == GRID:
+            self._actions["filter_bar"].setChecked(bool(listing.filter))
         self.name = name
         self._actions[f"view_{name}"].setChecked(True)
         self._actions.instead = self._actions_in(name)
@@ -197,8 +198,7 @@ class Views(QObject):
 
     def _show_parts(self) -> None:
         grid, around, several = self.name == GRID, not self.photo_only, len(self._listing.everything) > 1
-        filtering = self._actions["filter_bar"].isChecked() or bool(self._listing.filter)
-        self.filter_bar.setVisible(around and (grid or filtering))
+        self.filter_bar.setVisible(around and (grid or self._actions["filter_bar"].isChecked()))
         self.toolbar.setVisible(around)
         self.toolbar.for_grid.setVisible(grid)
         self.toolbar.for_photos.setVisible(not grid)

@@ -176,6 +176,7 @@ class Window(QMainWindow):
             from photosite.simulate.sample import BEST_PLACE
 
             viewport.chosen_zoom, viewport.focus = 1, BEST_PLACE
+            self.toast.say("On the left is an ordinary conversion, and on the right Learned Demosaic. Drag the line.")
         views.split_for_sample(found.is_sample)
 
     def _show(self, document: Document | None) -> None:

@@ -73,6 +73,7 @@ def confirmed(parent: QWidget, title: str, question: str, verb: str) -> bool:
     """For what cannot be undone, so Enter declines."""
     dialog = Dialog(parent, title, verb)
     dialog.form.addRow(Label(question))
+    dialog.setMinimumWidth(440)
     dialog.decline.setDefault(True)
     dialog.decline.setFocus()
     return dialog.ask()

@@ -31,13 +31,14 @@ class Label(QLabel):
 class OneLine(Label):
     """Takes the room that it is given, and shortens its text to that."""
 
-    def __init__(self, text: str = "", role: str = "") -> None:
+    def __init__(self, text: str = "", role: str = "", *, keep_end: bool = True) -> None:
         super().__init__(text, role, wrap=False)
+        self._elision = Qt.TextElideMode.ElideMiddle if keep_end else Qt.TextElideMode.ElideRight
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         room = self.contentsRect()
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, room.width())
+        text = self.fontMetrics().elidedText(self.text(), self._elision, room.width())
         with QPainter(self) as painter:
             painter.drawText(room, self.alignment() | Qt.TextFlag.TextSingleLine, text)
 
