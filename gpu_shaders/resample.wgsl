@@ -52,5 +52,8 @@ fn shade(position: vec2f) -> vec4f {
     if SHADING {
         camera *= on_grid(shading, sensor).rgbg;
     }
+    if SHADING_IN_DISPLACEMENT {
+        camera *= on_grid(displacement, ideal).z;
+    }
     return camera;
 }

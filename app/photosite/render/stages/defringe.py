@@ -14,8 +14,10 @@ class Defringe(Stage):
         return bool(output.space) and (edit.uses("purple_fringe") or edit.uses("green_fringe"))
 
     def margin(self, edit: Edit, view: View) -> int:
-        return max(1, round(WIDEST_RIM * view.scale))
+        return round(WIDEST_RIM * view.scale)
 
     def run(self, work: Work, rect: Rect) -> None:
-        values = {"reach": float(self.margin(work.edit, work.view)), "balance": work.sources.photo.profile.balance}
+        if (reach := self.margin(work.edit, work.view)) < 2:  # A rim is only part of a pixel.
+            return
+        values = {"reach": float(reach), "balance": work.sources.photo.profile.balance}
         work.camera = work.run("defringe", rect, {}, values)

@@ -12,7 +12,7 @@ from photosite.render.stages.stage import Optionals, Output, Stage, Work
 
 # In the view's pixels. A smaller blur cannot be seen.
 LEAST_RADIUS = 0.16
-EDGE_REACH = 2
+EDGE_REACH, LEAST_MASKED_SCALE = 2, 0.4
 
 
 class CaptureSharpening(Stage):
@@ -60,10 +60,13 @@ def sharpening_inputs(work: Work, rect: Rect) -> tuple[Optionals, Values]:
     reduced = work.view.scale < 1
     if is_wide(edit, work.view):
         blurs = in_both_directions(work, "blur", "sharpening", work.camera, rect, [_sigma(edit, work.view)] * 4)
+    # So far reduced, edges cannot be told from the rest, and the mask's mean effect will do.
+    edges_only = bool(edit.edge_mask and work.view.scale > LEAST_MASKED_SCALE)
+    share = radius**2 * (1 if edges_only else 1 - edit.edge_mask / 200)
     return {"blurs": blurs}, {
         "sharpen": edit.uses("sharpening") or reduced,
         "reduced": reduced,
         "restoration": _restoration(work.view),
-        "neighbours_share": float(radius**2),
-        "edges_only": bool(edit.edge_mask),
+        "neighbours_share": float(share),
+        "edges_only": edges_only,
     }
