@@ -146,13 +146,6 @@ def window(folder: Path) -> None:
     bench.open_learned(new_raw())
     report("Dragging strength at 100%, during inference", bench.drag("strength"))
 
-    (folder / "many").mkdir()
-    for number in range(500):
-        (folder / "many" / f"{number}.dng").hardlink_to(known)
-    report(
-        "Open a folder of 500: the window's own work",
-        f"{seconds(lambda: bench.window.open_paths([folder / 'many'])):.2f} s",
-    )
     huge = frame(folder / "huge" / "frame.dng", 100)
     report("100 MP: open to the first picture", f"{bench.open(huge, None, lambda: view.frame):.2f} s")
     report("  and on to the last learned tile", f"{seconds(lambda: wait_for(bench.finished)):.2f} s")

@@ -5,6 +5,7 @@ import hashlib
 import io
 import logging
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,8 +20,8 @@ from photosite.store.cache import THUMBNAILS, Cache
 from photosite.store.document import Document
 from photosite.store.fingerprint import fingerprint
 
-# The camera's picture takes a few milliseconds. Rendering goes behind the network, and ahead of work for later.
-READING_NICENESS, RENDERING_NICENESS = 0, 12
+# Reading goes just behind the photo being opened. Rendering goes behind the network, and ahead of work for later.
+READING_NICENESS, RENDERING_NICENESS = 3, 12
 RENDERED_SIDE = 640
 SHARE_OF_CACHE = 0.04
 TRIM_EVERY = 100
@@ -42,15 +43,20 @@ class Thumbnails:
     def __init__(self, on_ready: Callable[[Wish, np.ndarray | None], None]) -> None:
         self.cache: Cache | None = None
         self._on_ready, self._kept = on_ready, 0
+        self._keeping = ThreadPoolExecutor(1, "keeping thumbnails")
         self.reading = WorkQueue("thumbnails", READING_NICENESS, self._read)
         self.rendering = WorkQueue("edited thumbnails", RENDERING_NICENESS, self._render)
 
     def close(self) -> None:
         self.reading.close()
         self.rendering.close()
+        self._keeping.shutdown()
 
     def keep(self, wish: Wish, pixels: np.ndarray) -> None:
-        """Puts an edited thumbnail into the cache."""
+        """Puts an edited thumbnail that was made elsewhere into the cache."""
+        self._keeping.submit(self._keep, wish, pixels)
+
+    def _keep(self, wish: Wish, pixels: np.ndarray) -> None:
         from PIL import Image
 
         if file := self._file(wish):
@@ -73,7 +79,7 @@ class Thumbnails:
         if (pixels := self._recall(wish)) is None:
             function = "photosite.preview.edited_thumbnail:edited_thumbnail"
             if (pixels := _call(decoder, function, wish.document, wish.edit, RENDERED_SIDE)) is not None:
-                self.keep(wish, pixels)
+                self._keep(wish, pixels)
         self._on_ready(wish, pixels)
 
     def _recall(self, wish: Wish) -> np.ndarray | None:

@@ -61,7 +61,8 @@ class Culling:
         def values_of(document: Document) -> Values:
             return {"pick": pick} | ({"rating": 0} if document.rating == REJECTED else {})
 
-        self._shoot.change_each(text, documents, values_of)
+        if pick or any(each.stale or flag_of(each) != UNFLAGGED for each in documents):
+            self._shoot.change_each(text, documents, values_of)
         self._shoot.said.emit(f"{told} {naming(documents)}")
 
     def toggle_flag(self, documents: Documents, clicked: Document) -> None:

@@ -74,6 +74,7 @@ class Pictures(QObject):
         self.want([], 0)
 
     def shut_down(self) -> None:
+        self._save_developed()
         self.thumbnails.close()
 
     def _save_developed(self) -> None:

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from photosite.errors import PhotositeError, explain
 from photosite.preview.folder_watch import Folders
-from photosite.raw.files import SUFFIXES, expand
+from photosite.raw.files import SUFFIXES, expand, has_raw_suffix
 from photosite.ui.library.shoot import Shoot
 from photosite.ui.shell.recent import Recent
 from photosite.ui.widgets.actions import Actions
@@ -52,7 +52,7 @@ def find(paths: Sequence[Path], subfolders: bool) -> Found:
 
 class Opening(QObject):
     starting = Signal()
-    """Photos are about to be opened."""
+    """A folder is about to be opened."""
     found = Signal(object)
     noticed = Signal(str)
 
@@ -78,6 +78,8 @@ class Opening(QObject):
             self.recent.add(paths[0])
             self._open(found)
 
+        if not has_raw_suffix(paths[0].name):
+            self.starting.emit()
         self._look(paths[0], f"Looking through {paths[0]}…", partial(find, paths, subfolders), take)
 
     def open_sample(self) -> None:
@@ -89,7 +91,6 @@ class Opening(QObject):
         self._look(Path("The sample"), "Photographing the sample…", make, self._open, patience_s=0)
 
     def ask_for_files(self) -> None:
-        self.starting.emit()
         patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(SUFFIXES))
         kinds, brief = f"Raw files ({patterns});;All files (*)", QFileDialog.Option.HideNameFilterDetails
         if names := QFileDialog.getOpenFileNames(self._window, "Open", self.recent.last_folder(), kinds, options=brief)[
@@ -138,7 +139,6 @@ class Opening(QObject):
         take: Callable[[Found], None],
         patience_s: float = PATIENCE_S,
     ) -> None:
-        self.starting.emit()
         future = self._awaited = Future()
 
         def run() -> None:
