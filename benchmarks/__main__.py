@@ -17,6 +17,7 @@ SUITES = {
     "library": "library",
     "local": "local",
     "merge": "merge",
+    "sidecars": "sidecars",
     "devices": "devices",
     "pictures": "pictures",
     "resolution": "resolution",

@@ -1,6 +1,7 @@
 """Which profile corrects a photo's lens: the one chosen for it, or else the file's own, or else lensfun's."""
 
 import json
+import weakref
 from functools import cached_property, lru_cache
 
 import lensfunpy
@@ -22,7 +23,8 @@ SETTINGS = ("lens_correction", "lens_profile", "lens_distortion", "lens_fall_off
 
 class PhotoLenses:
     def __init__(self, description: Description, metadata: Metadata, mosaic: Mosaic) -> None:
-        self._description, self._metadata, self._mosaic = description, metadata, mosaic
+        # Its caches make a cycle, which must not keep the samples once their photo has gone.
+        self._description, self._metadata, self._mosaic = description, metadata, weakref.proxy(mosaic)
         self._picture = description.whole or description.crop
         self._profile, self._adjusted = lru_cache(4)(self._find_profile), lru_cache(4)(self._adjust)
         self._kept = lru_cache(4)(self._to_keep)
