@@ -80,6 +80,18 @@ def test_marks_by_mouse_and_key_reach_the_selection_and_are_told(editor, folder)
     window.photo_menu.close()
 
 
+def test_keywords_go_to_the_selection_and_the_arrows_work_again(editor, folder):
+    window, documents = browse(editor, folder)
+    editor.press(RIGHT, SHIFT)
+    field = window.views.details.metadata.fields["keywords"]
+    field.setFocus()
+    editor.qtbot.keyClicks(field, "pier, 5x")
+    editor.press(Qt.Key.Key_Return)
+    editor.press(RIGHT)
+    assert [each.state.keywords for each in documents] == [("pier", "5x")] * 2 + [()] * 2
+    assert (window.listing.current, editor.toast) == (documents[2], "Keywords: 2 photos")
+
+
 def test_advancing_skips_no_photo_when_the_filter_takes_the_marked_one_away(editor, folder):
     window, documents = browse(editor, folder)
     window.commands["auto_advance"].trigger()

@@ -138,8 +138,9 @@ def select_on_focus(field: QAbstractSpinBox) -> None:
 
 def leave_field(field: QWidget) -> None:
     """Gives the keyboard to the widget that its surroundings name as their focus proxy. That ends any typing."""
-    holder = field.parentWidget()
-    while holder and not holder.focusProxy():
-        holder = holder.parentWidget()
-    if holder:
-        holder.setFocus()
+    holder, outermost = field, None
+    while not holder.isWindow() and (parent := holder.parentWidget()):
+        holder = parent
+        outermost = holder if holder.focusProxy() else outermost  # A scroll area's viewport has one too.
+    if outermost:
+        outermost.setFocus()
