@@ -72,7 +72,7 @@ def test_a_fitted_view_reopens_from_the_half_size_tiles_alone(launch, tmp_path, 
     assert all(frame.learned for frame in frames)
     editor.view.change("Noise level", {"noise_level": 30})
     editor.until(lambda: len(half_size_tiles()) == 12)
-    assert roughness(editor.settle()) > 1.2 * roughness(clean)
+    assert roughness(editor.settle()[:60]) > 1.2 * roughness(clean[:60])  # clear of the scene's own edges
     editor.view.change("Noise level", {"noise_level": 100})
     editor.window.close()
 
