@@ -1,5 +1,9 @@
 """Merging frames: what it gains, how it aligns, and what it leaves to the first frame."""
 
+import gc
+import threading
+import weakref
+
 import cv2
 import numpy as np
 import pytest
@@ -7,7 +11,9 @@ import pytest
 from bursts import HEIGHT, WIDTH, XS, YS, aligned, burst, handheld, merged, misalignment, moved, shapes, turn
 from photosite.edit.edit import Edit
 from photosite.errors import PhotositeError
+from photosite.merge import reading
 from photosite.merge.task import task_for
+from photosite.photo.photo import Photo
 from photosite.raw.pattern import BAYER, XTRANS, shifted
 from photosite.rect import Rect
 from photosite.store.merged_frames import frames_to_merge
@@ -187,3 +193,24 @@ def test_a_sea_whose_waves_have_all_moved_is_still_one_scene(tmp_path):
     used = merged(burst(tmp_path, [seascape(0), seascape(1)], 800))[1]
     assert used[20:60, 20:-20].mean() > 1.9
     assert used[100:].mean() < 1.05
+
+
+def test_a_merge_holds_one_frame_at_a_time_and_lets_all_go_at_its_end(tmp_path, monkeypatch):
+    def counted(*arguments, **options):
+        at_once.append(len(alive))
+        alive.add(photo := of(*arguments, **options))
+        return photo
+
+    alive, at_once, of = weakref.WeakSet(), [], Photo.of
+    monkeypatch.setattr(Photo, "of", counted)
+    monkeypatch.setattr(reading, "MOST_AT_ONCE", 1)
+    raws = burst(tmp_path, [SCENE[:96, :96]] * 5)
+    gc.disable()  # as the window does
+    try:
+        merged(raws)
+        for thread in threading.enumerate():
+            if thread.name == "frames":
+                thread.join()
+        assert (max(at_once), len(alive)) == (1, 0)
+    finally:
+        gc.enable()

@@ -62,8 +62,10 @@ class LearnedResult:
     ) -> None:
         """`on_news` comes on a worker's thread, whenever there is something to deliver."""
 
+        arrived = self._news  # Through `self`, the job and its mosaic would be in a cycle, and be freed late.
+
         def post(news: News) -> None:
-            self._news.put(news)
+            arrived.put(news)
             on_news()
 
         self.running = True

@@ -54,6 +54,7 @@ class MergeRun:
     def close(self) -> None:
         self.reading.cancel()
         self._scratch.close()
+        del self._single, self._gathered  # They refer back to this, which would keep the photo in memory.
 
     def compute(self, rect: Rect) -> np.ndarray:
         """As `Merge.compute`."""

@@ -29,6 +29,7 @@ class LearnedPreview:
         self._result: LearnedResult | None = None
         self._next: LearnedResult | None = None
         """A merge that waits for its first frame's result."""
+        self._merge_cached = False
         self._request: Request | None = None
         self._view = sources.photo.mosaic.frame
         self._problem = self._refusal = ""
@@ -52,8 +53,10 @@ class LearnedPreview:
             self.progress = replace(self.progress, problem="", refusal="")
             return
         # A merge takes many seconds to its first tile, so the first frame's result shows meanwhile. It needs that too.
-        if isinstance(task := result.inference, Merge) and not (self._shows_learned or result.is_cached(view)):
-            self._next, result = result, LearnedResult(task.single, request.network.cache)
+        if isinstance(task := result.inference, Merge):
+            self._merge_cached = result.is_cached(view)
+            if not (self._merge_cached or (self._shows_learned and self._model is task.engine.model)):
+                self._next, result = result, LearnedResult(task.single, request.network.cache)
         self._run(result)
 
     def take_tiles(self) -> None:
@@ -155,7 +158,7 @@ class LearnedPreview:
             done, total, activity = SINGLE_PERCENT * done // total, 100, "Denoising the first frame"
         elif isinstance(task, Merge) and not result.complete:
             count = len(task.frames)
-            read = count if done else task.frames_read
+            read = count if done or self._merge_cached else task.frames_read
             activity = f"Aligning frame {read + 2} of {count + 1}" if read < count else f"Merging {count + 1} frames"
             merged = (100 - SINGLE_PERCENT - READING_PERCENT) * done // total
             done, total = SINGLE_PERCENT + READING_PERCENT * read // count + merged, 100
