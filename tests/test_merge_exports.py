@@ -58,9 +58,11 @@ def test_a_bracket_keeps_its_highlights_at_any_strength_in_pictures_and_in_a_dng
     for strength in (100, 0):
         rgb = api.camera_rgb(raws[0], merge=raws[1:], strength=strength)
         assert rgb[lit].mean((0, 1)) == pytest.approx(truth[lit].mean((0, 1)), rel=0.02)
-    picture = api.picture(raws[0], merge=raws[1:], exposure_ev=-4)
-    expected = api.picture(raws[1], exposure_ev=-2)
-    assert picture[lit].mean((0, 1)) == pytest.approx(expected[lit].mean((0, 1)), abs=2)
+    for settings in ({}, {"highlights": -100}, {"long_edge": 48}):
+        picture = api.picture(raws[0], merge=raws[1:], exposure_ev=-3, **settings)
+        expected = api.picture(raws[1], exposure_ev=-1, **settings)
+        middle = np.s_[len(picture) // 3 : len(picture) * 2 // 3, len(picture) * 3 // 4 : len(picture)]
+        assert picture[middle].mean((0, 1)) == pytest.approx(expected[middle].mean((0, 1)), abs=2)
 
     assert photosite("export", *raws, "--merge", "--format", "dng", "-o", tmp_path / "out") == 0
     dng = open_photo(tmp_path / "out" / "0.dng")

@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 
+import photosite
 from bursts import burst, handheld, shapes
 from photosite.preview import photo_preview
-from support import read_sidecar, shoot
+from photosite.store.merged_frames import frames_to_merge
+from support import read_sidecar, shoot, update_sidecar
 
 SCENE = shapes(0, 144, 192)
 
@@ -60,3 +62,15 @@ def test_a_merge_with_a_foreign_frame_is_taken_back(editor, raws):
     editor.until(lambda: "2.dng cannot be merged" in editor.notice and not editor.view.edit.frames)
     assert np.array_equal(editor.settle(), single)
     assert len(editor.window.listing.shown) == 3
+
+
+def test_a_bracket_on_screen_is_as_it_is_exported_also_from_the_cache(launch, tmp_path):
+    scene = SCENE.copy()
+    scene[30:110, 90:170] += 1.5
+    raws = burst(tmp_path / "bracket", handheld([scene, scene / 4]), 400)
+    update_sidecar(raws[0], {"frames": frames_to_merge(raws[0], raws[1:])}, exposure_ev=-2, highlights=-100)
+    for _ in range(2):
+        editor = launch()
+        editor.open(raws[0])
+        assert abs(editor.view.frame.after[..., :3] - photosite.picture(raws[0]).astype(int)).max() <= 1
+        editor.window.close()

@@ -11,7 +11,7 @@ import numpy as np
 from photosite.edit.edit import Edit
 from photosite.export.writers import JPEG_STRIP_ROWS
 from photosite.learned.result import LearnedResult
-from photosite.merge.task import task_for
+from photosite.merge.task import Merge, task_for
 from photosite.photo.photo import Photo
 from photosite.photo.warp import View
 from photosite.rect import Rect
@@ -108,8 +108,10 @@ class PartRenderer:
             keeper = half_size.Keeper(pyramid, result.entry, task.tiles_in(frame))
 
         def take(rect: Rect, pixels: np.ndarray) -> None:
-            if untouched and edit.frames:  # Alpha holds a merge's white, for highlights that are not rebuilt here.
-                pixels[..., 3] = 1
+            if isinstance(task, Merge):
+                sources.photo = task.merged_photo or task.photo
+                if untouched:  # Alpha holds a merge's white, for highlights that are not rebuilt here.
+                    pixels[..., 3] = 1
             pyramid.put(rect, pixels)
 
         result.start(needed=needed, niceness=self.niceness)

@@ -44,6 +44,8 @@ class Frame:
     layers: tuple[Layer, ...]
     trust: float
     """Less than 1 if it is blurred."""
+    small: np.ndarray | None
+    """Of a darker frame: as the first's `Photo.small`, at its exposure, but where the frame itself has it."""
 
     @property
     def noise_as_first(self) -> NoiseModel:
@@ -69,6 +71,7 @@ class FrameReader:
         elif ratio < 1 / SAME_EXPOSURE:
             levels = grey_levels(photo.mosaic, self._finest, ratio)
         samples, noise = self._scratch.keep(photo.mosaic.samples, photo.mosaic.frame), photo.noise
+        small = photo.small * (self._first.profile.balance / photo.profile.balance)
         del photo
 
         own, other = self._first.noise, _at_first_exposure(noise, ratio)
@@ -78,7 +81,8 @@ class FrameReader:
         flow = layers[0].flow
         ratio *= exposure.remaining_ratio(pairs[-1], alignment.on_cells(pairs[-1], flow), min(1, 1 / ratio))
         trust = np.interp(alignment.relative_sharpness(pairs[0], flow), (BLURRED, SHARP), (0, 1)) ** 4
-        return Frame(samples, noise, ratio, layers, float(trust))
+        darker = ratio < 1 / SAME_EXPOSURE
+        return Frame(samples, noise, ratio, layers, float(trust), (small / ratio).astype("f4") if darker else None)
 
     def _open(self, named: MergedFrame, decode: Callable[[Path], Decoded]) -> Photo:
         first, path = self._first, find_frame(self._first.path, named)

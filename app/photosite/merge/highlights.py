@@ -13,6 +13,7 @@ from photosite.merge.flow import bounds
 from photosite.merge.frames import Frame
 from photosite.merge.gathering import SATURATED, UNSATURATED
 from photosite.merge.network import demosaic, window_for
+from photosite.photo.photo import Photo
 from photosite.raw.mosaic import Mosaic
 from photosite.rect import Rect
 
@@ -47,6 +48,21 @@ def recover(
         )
         white += (share + filled) * (1 / frame.ratio - white)
     return rgb, white
+
+
+def in_small(first: Photo, frames: Sequence[Frame]) -> np.ndarray:
+    """What the darker frames add to the first's `small`."""
+    rgb, white = first.small.astype(np.float32), 1.0
+    scale = np.divide(first.mosaic.frame[2:], rgb.shape[1::-1])
+    points = np.dstack(np.indices(rgb.shape[:2])[::-1])
+    for frame in frames:
+        assert frame.small is not None
+        places = points + frame.layers[0].flow.at((points + 0.5) * scale) / scale
+        darker = cv2.remap(frame.small, places.astype(np.float32), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        # A pixel here is the mean of several, of which some may have saturated.
+        wanted = ramp((rgb / first.profile.balance).max(2, keepdims=True) / white, 0.7, SATURATED)
+        rgb, white = rgb + wanted * (darker - rgb).clip(0), 1 / frame.ratio
+    return rgb - first.small.astype(np.float32)
 
 
 def _surroundings(rgb: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

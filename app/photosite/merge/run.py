@@ -15,7 +15,7 @@ import numpy as np
 from photosite.learned import runtime
 from photosite.merge import gathering, highlights
 from photosite.merge.filters import brightest_channel, cut, extended, narrowed, ramp, thrice
-from photosite.merge.frames import SAME_EXPOSURE, Frame, FrameReader
+from photosite.merge.frames import Frame, FrameReader
 from photosite.merge.gathering import Gatherer, merged_noise
 from photosite.merge.network import as_rgb, demosaic, sampled, window_for
 from photosite.merge.reading import Reading
@@ -74,6 +74,9 @@ class MergeRun:
         pixels[..., 4] = narrowed(np.rint(used * 4) / 4)  # Quarters take little room in the cache.
         return pixels
 
+    def small_highlights(self) -> np.ndarray:
+        return highlights.in_small(self._task.photo, self._darker_frames)
+
     @property
     def _frames(self) -> list[Frame]:
         return self.reading.frames(self._stop)
@@ -81,7 +84,7 @@ class MergeRun:
     @cached_property
     def _darker_frames(self) -> list[Frame]:
         """The brightest first, each with the noise that the network is to be told."""
-        darker = sorted((each for each in self._frames if each.ratio < 1 / SAME_EXPOSURE), key=lambda each: -each.ratio)
+        darker = sorted((each for each in self._frames if each.small is not None), key=lambda each: -each.ratio)
         return [replace(each, noise=each.noise.scaled(self._task.noise_factor)) for each in darker]
 
     @cached_property

@@ -3,6 +3,7 @@
 import math
 import threading
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from photosite.merge.run import MergeRun
 
 # Raise this when the same frames would be merged to other numbers.
-MERGE_VERSION = 1
+MERGE_VERSION = 2
 # A multiple of every pattern's period and every model's stride, so that all windows meet the network in one phase.
 UNIT = 24
 LONGEST_SIDE = TILE_SIDE - UNIT
@@ -71,6 +72,24 @@ class Merge:
         self.identity = f"{single.identity} merge {MERGE_VERSION} {on_bayer.identity} {self.on_sky} {frames}"
         self._lock = threading.Lock()
         self._run: MergeRun | None = None
+        self._small_rect = Rect(0, 0, *photo.small.shape[1::-1])
+        self._entry = cache.entry(self.identity) if cache else None
+        self._highlights: np.ndarray | None = None
+        if self._entry and not self.merged_photo:  # The highlights are written before any tile, which is no use alone.
+            self._entry.remove()
+
+    @property
+    def merged_photo(self) -> Photo | None:
+        """The photo with a bracket's highlights in its overview. It is known by the time that any tile is."""
+        if self._highlights is None and self._entry and (kept := self._entry.small.read(self._small_rect)) is not None:
+            self._highlights = kept
+        return self._merged_photo if self._highlights is not None else None
+
+    @cached_property
+    def _merged_photo(self) -> Photo:
+        assert self._highlights is not None
+        highlights = self._highlights[..., :3]
+        return self.photo.with_highlights(highlights.astype(np.float32)) if highlights.any() else self.photo
 
     @property
     def frames_read(self) -> int:
@@ -88,7 +107,13 @@ class Merge:
 
                 self._run = MergeRun(self, stop)
             run = self._run
-        return run.compute(tile & self.mosaic.frame)
+        pixels = run.compute(tile & self.mosaic.frame)
+        with self._lock:
+            if self._highlights is None:
+                self._highlights = np.pad(run.small_highlights(), ((0, 0), (0, 0), (0, 1))).astype(np.float16)
+                if self._entry:
+                    self._entry.small.write(self._small_rect, self._highlights)
+        return pixels
 
     def close(self) -> None:
         if self._run:

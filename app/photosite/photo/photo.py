@@ -1,5 +1,6 @@
 """An opened raw: its repaired mosaic, its noise, its colour and its lens."""
 
+import copy
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -108,16 +109,23 @@ class Photo:
         return self.mosaic.pattern is not None or bool(self.mosaic.samples[::4, ::4].max() <= 1)
 
     @cached_property
-    def _small(self) -> np.ndarray:
+    def small(self) -> np.ndarray:
+        """The whole sensor, some hundreds of pixels across, and balanced."""
         frame = self.mosaic.frame
         step = max(1, round(max(frame.width, frame.height) / self.mosaic.period / OVERVIEW_SIDE / 2))
         sites = self.mosaic.binned(frame, step)
         sites = np.pad(sites, ((0, len(sites) % 2), (0, sites.shape[1] % 2), (0, 0)), "edge")
         return (sites[::2, ::2] + sites[1::2, ::2] + sites[::2, 1::2] + sites[1::2, 1::2]) * (self.profile.balance / 4)
 
+    def with_highlights(self, highlights: np.ndarray) -> "Photo":
+        """Adds to `small` what a bracket has above this frame's white. The tools that judge by it need that too."""
+        photo = copy.copy(self)
+        vars(photo)["small"] = self.small + highlights
+        return photo
+
     def overview(self, lens: Lens) -> np.ndarray:
         """The whole sensor, small, balanced and evenly lit."""
-        rgb = self._small
+        rgb = self.small
         return rgb if lens.shading is None else rgb * resample_grid(lens.shading, *rgb.shape[:2])
 
     def colours_in(self, edit: Edit, region: Rect, brightest: float = math.inf) -> np.ndarray:

@@ -25,7 +25,9 @@ class LearnedPreview:
 
     def __init__(self, sources: Sources, listener: Listener, wake: Callable[[], None]) -> None:
         self.progress = Progress(sources.photo)
-        self._sources, self._listener, self._wake = sources, listener, wake
+        self.sources = sources
+        """They are replaced when a bracket's highlights come or go, since much is derived from the photo."""
+        self._photo, self._listener, self._wake = sources.photo, listener, wake
         self._result: LearnedResult | None = None
         self._next: LearnedResult | None = None
         """A merge that waits for its first frame's result."""
@@ -60,18 +62,19 @@ class LearnedPreview:
         self._run(result)
 
     def take_tiles(self) -> None:
-        result, pyramid = self._result, self._sources.learned
+        result, pyramid = self._result, self.sources.learned
         if not (result and result.running and pyramid):
             return
         try:
-            result.deliver(pyramid.put)
+            if result.deliver(pyramid.put):
+                self._use_photo_of(result)
         except (PhotositeError, OSError, MemoryError) as error:
             self._fall_back(error)
             return
         self._report(result)
         if result.complete:
             if result.inference.identity != self._in_half_size:
-                self._sources.recalled = None
+                self.sources.recalled = None
             for incident in result.inference.engine.take_incidents():
                 self._listener.failed(incident)
             if following := self._next:
@@ -85,23 +88,25 @@ class LearnedPreview:
     def load_cached(self, request: Request, area: Rect) -> None:
         """Starts afresh with what a view needs, if the cache has it all."""
         self.stop()
-        self._sources.learned = self._sources.recalled = None
+        self._drop_result()
         if request.view.level > 0 and self.recall_half_size(request):
             return
         if (result := self._if_possible(request)) and (tiles := result.read_cached(area)):
-            pyramid = self._sources.start_learned()
+            self._use_photo_of(result)
+            pyramid = self.sources.start_learned()
             for tile in tiles:
                 pyramid.put(*tile)
 
     def recall_half_size(self, request: Request) -> bool:
         result = self._if_possible(request)
-        if result and result.entry and (pyramid := half_size.recall(self._sources, result.entry)):
-            self._sources.recalled, self._in_half_size = pyramid, result.inference.identity
-        return bool(self._sources.recalled)
+        if result and result.entry and (pyramid := half_size.recall(self.sources, result.entry)):
+            self.sources.recalled, self._in_half_size = pyramid, result.inference.identity
+            self._use_photo_of(result)
+        return bool(self.sources.recalled)
 
     def keep_half_size(self) -> None:
         """Once for each result, when it is complete."""
-        result, pyramid = self._result, self._sources.learned
+        result, pyramid = self._result, self.sources.learned
         if result and result.complete and result.entry and pyramid and result.inference.identity != self._in_half_size:
             self._in_half_size = result.inference.identity
             half_size.keep(pyramid, result.entry)
@@ -119,10 +124,10 @@ class LearnedPreview:
     def stop(self) -> None:
         if self._result:
             self._result.stop()
-        self._result, self._next, self.progress = None, None, Progress(self._sources.photo)
+        self._result, self._next, self.progress = None, None, Progress(self._photo)
 
     def _asked_for(self, request: Request) -> LearnedResult | None:
-        task = task_for(self._sources.photo, request.edit, request.network.cache, request.network.device)
+        task = task_for(self._photo, request.edit, request.network.cache, request.network.device)
         return LearnedResult(task, request.network.cache) if task else None
 
     def _if_possible(self, request: Request) -> LearnedResult | None:
@@ -133,18 +138,29 @@ class LearnedPreview:
 
     @property
     def _shows_learned(self) -> bool:
-        pyramid = self._sources.learned
+        pyramid = self.sources.learned
         return bool(pyramid and pyramid.covers(pyramid.frame))
+
+    def _use_photo_of(self, result: LearnedResult | None) -> None:
+        task, old = result and result.inference, self.sources
+        photo = (task.merged_photo if isinstance(task, Merge) else None) or self._photo
+        if photo is not old.photo:
+            self.sources = Sources(old.gpu, photo)
+            self.sources.learned, self.sources.recalled = old.learned, old.recalled
+
+    def _drop_result(self) -> None:
+        self.sources.learned = self.sources.recalled = None
+        self._use_photo_of(None)
 
     def _run(self, result: LearnedResult) -> None:
         if not (self._result and self._result.inference.identity == result.inference.identity):
             if self._result:
                 self._result.stop()
             # A change of noise level paints over the old result, rather than flash back to the classical one.
-            if self._model is not result.inference.engine.model or not self._sources.learned:
-                self._sources.start_learned()
+            if self._model is not result.inference.engine.model or not self.sources.learned:
+                self.sources.start_learned()
             if self._shows_learned and result.inference.identity != self._in_half_size:
-                self._sources.recalled = None  # It would hide the new tiles from a fitted view.
+                self.sources.recalled = None  # It would hide the new tiles from a fitted view.
             self._result, self._model = result, result.inference.engine.model
             result.start(view=self._view, niceness=NICENESS, on_news=self._wake)
         self._report(self._result)
@@ -163,11 +179,11 @@ class LearnedPreview:
             merged = (100 - SINGLE_PERCENT - READING_PERCENT) * done // total
             done, total = SINGLE_PERCENT + READING_PERCENT * read // count + merged, 100
         notes = self._problem, self._refusal, activity
-        self.progress = Progress(self._sources.photo, done, total, computed, task.engine.device, *notes)
+        self.progress = Progress(self._photo, done, total, computed, task.engine.device, *notes)
 
     def _fall_back(self, error: Exception) -> None:
         """From a merge to its first frame, and from that to the classical demosaic."""
-        photo, request = self._sources.photo, self._request
+        photo, request = self._photo, self._request
         assert request
         logging.getLogger(__name__).error("%s", photo.path, exc_info=error)
         reason = str(error) or "there is not enough memory"
@@ -175,11 +191,11 @@ class LearnedPreview:
         if request.edit.frames and not self._problem:
             self._problem = f"Showing the first frame alone: {reason}."
             self._refusal = reason if isinstance(error, ForeignFrameError) else ""
-            self._sources.recalled, self._in_half_size = None, ""
+            self.sources.recalled, self._in_half_size = None, ""
             if single := self._if_possible(replace(request, edit=request.edit.changed(frames=()))):
                 self._run(single)
                 return
         else:
             self._problem = f"Showing the classical demosaic: {reason}."
-        self._sources.learned = self._sources.recalled = None
+        self._drop_result()
         self.progress = Progress(photo, problem=self._problem, refusal=self._refusal)

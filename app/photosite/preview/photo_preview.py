@@ -29,6 +29,7 @@ RESTART_DELAY_S = 0.2
 CACHE_PATIENCE_S = 0.3
 MOST_AWAITED = 27e6  # pixels
 SLOW_FRAME_S = 1 / 30
+VERY_SLOW_FRAME_S = 0.12  # Then even the first step of a drag is a draft.
 SLOW_DRAFT_S = 1 / 36
 FINEST_DRAFT, COARSEST_DRAFT = 2, 4  # as divisors of the scale
 REST_S = 0.15
@@ -40,9 +41,8 @@ class PhotoPreview:
 
     def __init__(self, gpu: Gpu, photo: Photo, listener: Listener, wake: Callable[[], None]) -> None:
         self.photo, self._listener = photo, listener
-        self._sources = sources = Sources(gpu, photo)
-        self._before, self._after, self._draft, self._miniature = (Renderer(sources) for _ in range(4))
-        self._network = LearnedPreview(sources, listener, wake)
+        self._network = LearnedPreview(Sources(gpu, photo), listener, wake)
+        self._renderers: dict[str, Renderer] = {}
         self._network_settings: object = None
         self._frames: object = ()
         self._frame_files: list[object] = []
@@ -50,7 +50,7 @@ class PhotoPreview:
         self._drawn: Request | None = None
         self._drawn_at, self._frame_s, self._drawn_learned = 0.0, 0.0, False
         self._drawn_progress = self._network.progress
-        self._draft_divisor, self._slow_drafts = FINEST_DRAFT, 0
+        self._draft_divisor, self._drafts = FINEST_DRAFT, 0
         self._miniature_of: object = None
         self._cache_awaited_until: float | None = None
 
@@ -132,7 +132,8 @@ class PhotoPreview:
         start, last, edit = time.monotonic(), self._drawn, request.edit
         # A slider of the geometry changes the view too, but unlike a pan it leaves nothing to show meanwhile.
         same_view = last is not None and (last.view == request.view or last.edit != edit)
-        moving = same_view and last is not request and start < self._drawn_at + REST_S
+        hurried = start < self._drawn_at + REST_S or self._frame_s > VERY_SLOW_FRAME_S
+        moving = same_view and last is not request and hurried
         drafting = moving and self._frame_s > SLOW_FRAME_S
         view = _reduced(request.view, self._draft_divisor) if drafting else request.view
         output = Output(request.space, request.warn_of_clipping, request.overlay, request.reveal_dust)
@@ -140,8 +141,8 @@ class PhotoPreview:
         self._due.pop("frame", None)
 
         untouched = Edit(learned=False, **edit.of_groups({CROP, LENS})).changed(vignetting=0)
-        before = _pixels(self._before, untouched, view, output) if request.before else None
-        after = _pixels(self._draft if drafting else self._after, edit, view, output) if request.after else None
+        before = self._pixels("before", untouched, view, output) if request.before else None
+        after = self._pixels("draft" if drafting else "after", edit, view, output) if request.after else None
         if request.show_frames_used and after is not None and (used := self._network.frames_used) is not None:
             colour_by_frames_used(after, view, used, len(edit.frames) + 1)
         self._drawn_at, self._drawn_learned = time.monotonic(), self._is_learned(request)
@@ -153,27 +154,37 @@ class PhotoPreview:
                 self._due["miniature"] = self._drawn_at + MINIATURE_REDRAW_S
         elif same_view:
             self._frame_s = self._drawn_at - start
-        self._listener.frame_ready(Frame(request, view, before, after, self._drawn_learned, self._sources.fitted_look))
+        look = self._network.sources.fitted_look
+        self._listener.frame_ready(Frame(request, view, before, after, self._drawn_learned, look))
         self._listener.progressed(self._drawn_progress)
 
     def _adapt_drafts(self, draft_s: float | None) -> None:
-        """They get coarser while they are too slow. The first at a size runs every pass, so only the second tells."""
-        if draft_s is None:
-            self._draft_divisor, self._slow_drafts = FINEST_DRAFT, 0
-            return
-        self._slow_drafts = self._slow_drafts + 1 if draft_s > SLOW_DRAFT_S else 0
-        if self._slow_drafts > 1 and self._draft_divisor < COARSEST_DRAFT:
-            self._draft_divisor, self._slow_drafts = self._draft_divisor + 1, 0
+        """Their size follows their speed. The first at a size runs every pass, so only the second tells."""
+        self._drafts = 0 if draft_s is None else self._drafts + 1
+        if draft_s is not None and self._drafts > 1:
+            divisor = self._draft_divisor
+            fitting = divisor * math.sqrt(draft_s / SLOW_DRAFT_S)
+            wanted = min(max(math.ceil(fitting), FINEST_DRAFT), COARSEST_DRAFT)
+            if wanted > divisor or (wanted < divisor and fitting < 0.8 * (divisor - 1)):
+                self._draft_divisor, self._drafts = wanted, 0
 
     def _is_learned(self, request: Request) -> bool:
-        pyramid = self._sources.learned_at(request.view.level) if request.edit.learned else None
+        pyramid = self._network.sources.learned_at(request.view.level) if request.edit.learned else None
         return bool(pyramid and pyramid.covers(_sensor_area(request)))
 
     def _draw_miniature(self, request: Request) -> None:
         self._miniature_of = (request.edit, request.space, self._network.progress.running)
         view = View.whole(request.view.warp, MINIATURE_SIDE)
-        pixels = _pixels(self._miniature, request.edit, view, Output(request.space))
+        pixels = self._pixels("miniature", request.edit, view, Output(request.space))
         self._listener.miniature_ready(Frame(request, view, None, pixels))
+
+    def _pixels(self, purpose: str, edit: Edit, view: View, output: Output) -> np.ndarray:
+        """Each purpose has a renderer of its own, which keeps the passes that need not run again."""
+        if purpose not in self._renderers or self._renderers[purpose].sources is not self._network.sources:
+            self._renderers[purpose] = Renderer(self._network.sources)
+        pixels = np.empty((view.region.height, view.region.width, 4), np.uint8)
+        self._renderers[purpose].render(edit, view, output, pixels)
+        return pixels
 
 
 def _reduced(view: View, divisor: int) -> View:
@@ -184,9 +195,3 @@ def _reduced(view: View, divisor: int) -> View:
 
 def _sensor_area(request: Request) -> Rect:
     return sensor_area(request.edit, request.view, Output(request.space))
-
-
-def _pixels(renderer: Renderer, edit: Edit, view: View, output: Output) -> np.ndarray:
-    pixels = np.empty((view.region.height, view.region.width, 4), np.uint8)
-    renderer.render(edit, view, output, pixels)
-    return pixels

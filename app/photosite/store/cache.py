@@ -20,7 +20,7 @@ from photosite.store.preferences import Preferences
 
 ENTRY_NAME = re.compile(r"[0-9a-f]{40}\.tiles")
 THUMBNAILS, THUMBNAIL_NAME = "thumbnails", re.compile(r"[0-9a-f]{40}\.jpg")
-TILE_NAME = re.compile(rf"(half-)?\d+-\d+-\d+-\d+\.zst|{re.escape(PARTIAL_PREFIX)}.*")
+TILE_NAME = re.compile(rf"(half-|small-)?\d+-\d+-\d+-\d+\.zst|{re.escape(PARTIAL_PREFIX)}.*")
 # An entry that only a batch has used is dated this far back, so that photos being edited outlast it.
 BATCH_HANDICAP_S = 30 * 24 * 3600
 # Within this time, what other programs have done to the cache goes unnoticed, so that a batch need not look.
@@ -37,6 +37,11 @@ class Entry:
     def halved(self) -> "Entry":
         """Tiles of the same picture at half size."""
         return Entry(self.folder, "half-")
+
+    @property
+    def small(self) -> "Entry":
+        """What belongs to the picture as a whole."""
+        return Entry(self.folder, "small-")
 
     def _file(self, rect: Rect) -> Path:
         return self.folder / (self.prefix + "-".join(map(str, rect)) + ".zst")
