@@ -54,11 +54,11 @@ def in_small(first: Photo, frames: Sequence[Frame]) -> np.ndarray:
     """What the darker frames add to the first's `small`."""
     rgb, white = first.small.astype(np.float32), 1.0
     scale = np.divide(first.mosaic.frame[2:], rgb.shape[1::-1])
-    points = np.dstack(np.indices(rgb.shape[:2])[::-1])
+    points = np.indices(rgb.shape[:2])[::-1].transpose(1, 2, 0)
     for frame in frames:
         assert frame.small is not None
         places = points + frame.layers[0].flow.at((points + 0.5) * scale) / scale
-        darker = cv2.remap(frame.small, places.astype(np.float32), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        darker = cv2.remap(frame.small, places.astype("f4", "C"), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
         # A pixel here is the mean of several, of which some may have saturated.
         wanted = ramp((rgb / first.profile.balance).max(2, keepdims=True) / white, 0.7, SATURATED)
         rgb, white = rgb + wanted * (darker - rgb).clip(0), 1 / frame.ratio
