@@ -48,7 +48,7 @@ def test_merge_show_the_frames_used_lose_a_frame_and_unmerge(editor, raws, tmp_p
     assert "2.dng is missing" in merger.status.text()
     away.rename(raws[2])
     editor.until(lambda: np.array_equal(editor.settle(), merged))
-    assert not merger.status.text()
+    assert merger.status.text() == editor.notice == ""
 
     merger.unmerge_button.click()
     editor.until(lambda: np.array_equal(editor.settle(), single) and not read_sidecar(raws[1]).frames)
@@ -61,6 +61,7 @@ def test_a_merge_with_a_foreign_frame_is_taken_back(editor, raws):
     merge_all(editor)
     editor.until(lambda: "2.dng cannot be merged" in editor.notice and not editor.view.edit.frames)
     assert np.array_equal(editor.settle(), single)
+    assert editor.notice.startswith("2.dng cannot be merged")
     assert len(editor.window.listing.shown) == 3
 
 

@@ -34,6 +34,7 @@ class Merger(QObject):
         self._view, self._shoot = view, view.shoot
         self._last_step: tuple[Document, Edit, int] | None = None
         """With the edit that it left and its place in the history, so that a refusal can take it back."""
+        self._problem = self._taken_back = ""
         actions.add("merge", "&Merge Frames", self.merge, "Ctrl+M")
         actions.add("unmerge", "&Unmerge", self.unmerge, "Ctrl+Shift+M")
 
@@ -56,7 +57,7 @@ class Merger(QObject):
         self.used.toggled.connect(self._show)
         self.used.toggled.connect(view.refresh)
         view.workspace.page_chosen.connect(lambda: self.used.setChecked(False))
-        view.opened.connect(self._show)
+        view.opened.connect(self._follow_photo)
         view.progress_changed.connect(self._follow_progress)
         self._shoot.changed.connect(self._show)
         self._show()
@@ -92,12 +93,22 @@ class Merger(QObject):
             self._shoot.change(text, [document], values)
             self._last_step = document, document.edit, self._shoot.history.index()
 
+    def _follow_photo(self) -> None:
+        self._problem = self._taken_back = ""
+        self._show()
+
     def _follow_progress(self, progress: Progress) -> None:
         history = self._shoot.history
         if progress.refusal and self._last_step == (self._shoot.current, self._view.edit, history.index()):
             self._last_step = None
+            self._taken_back = progress.refusal
             history.undo()
+        if progress.refusal and progress.refusal == self._taken_back:
             self._view.noticed.emit(f"{progress.refusal}.")
+        elif self._problem and not progress.problem and not self._taken_back:
+            self._view.noticed.emit("")  # The frame is back, or the photo is no merge any more.
+        self._problem = progress.problem if self._view.edit.frames else ""
+        self._taken_back = progress.refusal and self._taken_back
         self._show()
 
     def _show(self) -> None:
