@@ -79,7 +79,9 @@ def test_dust_is_shown_healed_by_a_click_and_pasted_to_the_next_photo(editor, tm
     editor.view.healer.dust.setChecked(False)
     editor.view.healer.form.editors["size"].number.setValue(6)
     editor.drag(editor.canvas, editor.at(0.5, 0.5))
+    editor.press("]")
     (spot,) = editor.view.edit.spots
+    assert spot.size == 7.5
     editor.drag(editor.canvas, editor.at(0.5 + spot.offset[0], 0.5 + spot.offset[1]), editor.at(0.7, 0.4))
     assert editor.view.edit.spots[0].offset == pytest.approx((0.2, -0.1), abs=0.01)
     editor.press(Qt.Key.Key_Escape)

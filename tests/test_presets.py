@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
 
 from driver import LEFT
 from photosite.edit.blending import blended
@@ -216,3 +217,22 @@ def test_any_step_of_the_history_is_returned_to_also_after_a_restart(launch, raw
     editor.until(lambda: [item.data(KEY) for item in steps.rows()][1:] == keys and steps.item(0).isSelected())
     editor.window.commands["undo"].trigger()
     editor.until(lambda: steps.item(3).isSelected())
+
+
+def test_a_preset_is_deleted_from_its_row(editor, raw):
+    Presets(pytest.fail).save("Mine", {"contrast": 5})
+    editor.open(raw)
+    rows = editor.view.presets.list
+    rows.customContextMenuRequested.emit(place_of(rows, "Mine"))
+    (menu := QApplication.activePopupWidget()).hide()
+    editor.answer_dialog(menu.actions()[0])
+    assert Presets(pytest.fail).names() == rows.findItems("Mine", Qt.MatchFlag.MatchExactly) == []
+
+
+def test_each_selected_photo_takes_over_its_own_edit(editor, folder):
+    for number in (1, 3):
+        lightroom(folder / f"IMG_{number}.xmp", Texture=number)
+    editor.open(folder)
+    editor.window.commands["select_all"].trigger()
+    editor.window.commands["take_over_lightroom"].trigger()
+    editor.until(lambda: [document.edit.texture for document in editor.window.shoot.documents] == [1, 0, 3, 0])
