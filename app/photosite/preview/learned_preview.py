@@ -34,7 +34,7 @@ class LearnedPreview:
         self._merge_cached = False
         self._request: Request | None = None
         self._view = sources.photo.mosaic.frame
-        self._problem = self._refusal = ""
+        self._problem, self._refused = "", False
         self._model: object = None
         self._in_half_size = ""
         """The identity of the last result to be recalled or kept at half size."""
@@ -45,14 +45,14 @@ class LearnedPreview:
 
     def start(self, request: Request, view: Rect) -> None:
         """Does nothing if the edit asks for no result, or for the one that is there."""
-        self._request, self._view, self._next, self._problem, self._refusal = request, view, None, "", ""
+        self._request, self._view, self._next, self._problem, self._refused = request, view, None, "", False
         try:
             result = self._asked_for(request)
         except (PhotositeError, OSError) as error:
             self._fall_back(error)
             return
         if result is None:
-            self.progress = replace(self.progress, problem="", refusal="")
+            self.progress = replace(self.progress, problem="", refused=False)
             return
         # A merge takes many seconds to its first tile, so the first frame's result shows meanwhile. It needs that too.
         if isinstance(task := result.inference, Merge):
@@ -178,7 +178,7 @@ class LearnedPreview:
             activity = f"Aligning frame {read + 2} of {count + 1}" if read < count else f"Merging {count + 1} frames"
             merged = (100 - SINGLE_PERCENT - READING_PERCENT) * done // total
             done, total = SINGLE_PERCENT + READING_PERCENT * read // count + merged, 100
-        notes = self._problem, self._refusal, activity
+        notes = self._problem, self._refused, activity
         self.progress = Progress(self._photo, done, total, computed, task.engine.device, *notes)
 
     def _fall_back(self, error: Exception) -> None:
@@ -189,8 +189,8 @@ class LearnedPreview:
         reason = str(error) or "there is not enough memory"
         self.stop()
         if request.edit.frames and not self._problem:
-            self._problem = f"Showing the first frame alone: {reason}."
-            self._refusal = reason if isinstance(error, ForeignFrameError) else ""
+            self._refused = isinstance(error, ForeignFrameError)
+            self._problem = f"{reason}." if self._refused else f"Showing the first frame alone: {reason}."
             self.sources.recalled, self._in_half_size = None, ""
             if single := self._if_possible(replace(request, edit=request.edit.changed(frames=()))):
                 self._run(single)
@@ -198,4 +198,4 @@ class LearnedPreview:
         else:
             self._problem = f"Showing the classical demosaic: {reason}."
         self._drop_result()
-        self.progress = Progress(photo, problem=self._problem, refusal=self._refusal)
+        self.progress = Progress(photo, problem=self._problem, refused=self._refused)

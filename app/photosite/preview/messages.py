@@ -68,8 +68,8 @@ class Progress:
     computed: int = 0
     device: str = ""
     problem: str = ""
-    refusal: str = ""
-    """Why a frame does not belong in the merge, if that is the problem."""
+    refused: bool = False
+    """Whether the problem is that a frame does not belong in the merge."""
     activity: str = ""
     """What a merge is doing."""
 

@@ -34,7 +34,7 @@ class Merger(QObject):
         self._view, self._shoot = view, view.shoot
         self._last_step: tuple[Document, Edit, int] | None = None
         """With the edit that it left and its place in the history, so that a refusal can take it back."""
-        self._problem = self._taken_back = ""
+        self._frame_gone = False
         actions.add("merge", "&Merge Frames", self.merge, "Ctrl+M")
         actions.add("unmerge", "&Unmerge", self.unmerge, "Ctrl+Shift+M")
 
@@ -94,21 +94,17 @@ class Merger(QObject):
             self._last_step = document, document.edit, self._shoot.history.index()
 
     def _follow_photo(self) -> None:
-        self._problem = self._taken_back = ""
+        self._frame_gone = False
         self._show()
 
     def _follow_progress(self, progress: Progress) -> None:
         history = self._shoot.history
-        if progress.refusal and self._last_step == (self._shoot.current, self._view.edit, history.index()):
+        if progress.refused and self._last_step == (self._shoot.current, self._view.edit, history.index()):
             self._last_step = None
-            self._taken_back = progress.refusal
             history.undo()
-        if progress.refusal and progress.refusal == self._taken_back:
-            self._view.noticed.emit(f"{progress.refusal}.")
-        elif self._problem and not progress.problem and not self._taken_back:
-            self._view.noticed.emit("")  # The frame is back, or the photo is no merge any more.
-        self._problem = progress.problem if self._view.edit.frames else ""
-        self._taken_back = progress.refusal and self._taken_back
+        elif self._frame_gone and not progress.problem:
+            self._view.noticed.emit("")
+        self._frame_gone = bool(progress.problem and self._view.edit.frames and not progress.refused)
         self._show()
 
     def _show(self) -> None:
