@@ -73,20 +73,20 @@ class Bench:
         self.window.show()
         start_heartbeat(self.window)
         self.most_memory = 0.0
-        self._ticks: list[float] = []
+        self._ticks: list[tuple[float, float]] = []
         self._clock = QTimer(interval=4, timerType=Qt.TimerType.PreciseTimer)
-        self._clock.timeout.connect(lambda: self._ticks.append(time.perf_counter()))
+        self._clock.timeout.connect(lambda: self._ticks.append((time.perf_counter(), time.thread_time())))
         self._clock.start()
         pause(1.5)
 
     def stall(self, task: Callable[[], object]) -> str:
-        """The longest time for which the window answered nothing."""
-        self._ticks = [time.perf_counter()]
+        """The longest time for which the window answered nothing, and the longest for which it computed."""
+        self._ticks = [(time.perf_counter(), time.thread_time())]
         task()
         pause(0.05)
-        longest = np.diff(self._ticks).max()
+        stall, work = 1000 * np.diff(self._ticks, axis=0).max(0)
         self.most_memory = max(self.most_memory, gigabytes_with_helpers())
-        return f"longest stall {1000 * longest:.0f} ms"
+        return f"longest stall {stall:.0f} ms, longest work {work:.0f} ms"
 
     def thumbnails(self) -> list[bool]:
         return [bool(self.views.pictures.of(self.listing.shown[place])) for place in self.views.grid.in_sight()]

@@ -34,7 +34,7 @@ FILMSTRIP_CELL = QSize(132, 100)
 SMALLEST_CELL, FIRST_CELL, LARGEST_CELL = 124, 190, 520
 GRID_MARGIN = 6
 # Cells that are not drawn in this time wait for the next refresh.
-DRAWING_S = 0.012
+DRAWING_S = 0.008
 GATHER_MS = 15
 NOTHING_PASSES = "No photo matches the filter."
 
