@@ -1,5 +1,6 @@
 """The views, and what stands around them."""
 
+import weakref
 from collections import Counter
 
 from PySide6.QtCore import QPoint, Qt
@@ -81,6 +82,9 @@ def test_nothing_moves_for_a_notice_and_the_photo_can_have_the_window_to_itself(
     assert place() == before
     assert window.views.stage.rect().contains(window.notice.geometry())
     assert window.notice.label.height() >= window.notice.label.heightForWidth(window.notice.label.width())
+    for key in "gd":
+        editor.press(key)
+        assert window.views.stage.childAt(window.notice.geometry().center()) is window.notice.label
     editor.press("f")
     assert place() == (QPoint(), window.size())
     editor.press(RIGHT)
@@ -89,6 +93,7 @@ def test_nothing_moves_for_a_notice_and_the_photo_can_have_the_window_to_itself(
     editor.press(Qt.Key.Key_Escape)
     assert window.header.isVisible()
     assert not window.isFullScreen()
+    editor.until(lambda: not editor.toast)
 
 
 def test_a_tool_leads_from_the_grid_to_the_photo(editor, folder):
@@ -134,3 +139,13 @@ def test_every_action_is_in_a_menu_and_its_key_is_its_own_and_on_the_sheet(edito
         actions["shortcuts"], lambda dialog: sheet.extend(map(QLabel.text, dialog.findChildren(QLabel)))
     )
     assert {"Pick", "P", "Crop", "R", "Make a Virtual Copy", "0 – 5"} <= set(sheet)
+
+
+def test_a_photo_that_has_been_left_frees_its_samples_without_a_collection(editor, folder, raw):
+    editor.open(raw)
+    samples = weakref.ref(editor.view.photo.mosaic.samples)
+    editor.open(folder)
+    for _ in range(3):
+        editor.press(RIGHT)
+        editor.settle()
+    editor.until(lambda: samples() is None)

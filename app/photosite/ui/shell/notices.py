@@ -10,6 +10,8 @@ from photosite.ui.widgets.layouts import row
 from photosite.ui.widgets.plain import Label, button, icon, tool_button
 
 MARGIN, WIDEST = 12, 760
+# The canvas shows its progress at the very bottom.
+ABOVE_BADGES = 90
 TOAST_MS, READING_MS_PER_LETTER = 2200, 80
 
 
@@ -48,7 +50,7 @@ class Floating(QFrame):
         self.label.setWordWrap(True)
         layout.activate()
         height = max(self.heightForWidth(width), layout.minimumSize().height())
-        top = MARGIN if self._at_top else room.height() - height - MARGIN
+        top = MARGIN if self._at_top else room.height() - height - ABOVE_BADGES
         self.setGeometry((room.width() - width) // 2, top, width, height)
         self.raise_()
 
@@ -124,7 +126,7 @@ class Toast(Floating):
         self.setLayout(layout := row(self.label))
         layout.setContentsMargins(16, 8, 16, 8)
         self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self.hide)
+        self._timer.timeout.connect(lambda: self.show_text(""))
 
     def say(self, text: str) -> None:
         self.show_text(text)

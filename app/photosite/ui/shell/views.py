@@ -61,10 +61,11 @@ class Views(QObject):
         self.filter_bar, self.toolbar = FilterBar(listing, actions, memory), ToolBar(actions, listing)
         self.details = Details(shoot, listing)
         self._pages: dict[str, QWidget] = {GRID: self.grid, EDIT: view.canvas, COMPARE: self.compare}
-        self.stage = QStackedWidget()
+        self._stack = QStackedWidget()
         for page in self._pages.values():
-            self.stage.addWidget(page)
-        self.stage.setCurrentWidget(view.canvas)
+            self._stack.addWidget(page)
+        self.stage = holder(column(self._stack))
+        """What notices float over. In the stack itself, each page that comes would cover them."""
         view.workspace.add_page(INFO_PAGE, "Info and keywords (Ctrl+I)", "tool-info", page_of("Info", self.details))
         workspace = view.surround(holder(column(self.stage, self.toolbar, self.filmstrip, spacing=0)))
         self.widget = holder(column(self.filter_bar, workspace, spacing=0))
@@ -129,7 +130,7 @@ class Views(QObject):
         self.name = name
         self._actions[f"view_{name}"].setChecked(True)
         self._actions.instead = self._actions_in(name)
-        self.stage.setCurrentWidget(self._pages[name])
+        self._stack.setCurrentWidget(self._pages[name])
         self._show_parts()
         if name != earlier:
             self.open(listing.current)
