@@ -18,6 +18,7 @@ SUITES = {
     "local": "local",
     "merge": "merge",
     "sidecars": "sidecars",
+    "tools": "tools",
     "devices": "devices",
     "pictures": "pictures",
     "resolution": "resolution",

@@ -9,7 +9,9 @@ from functools import partial
 import numpy as np
 
 from photosite.edit.edit import Edit
+from photosite.export.shortcut import for_reduced
 from photosite.export.writers import JPEG_STRIP_ROWS
+from photosite.learned.inference import Inference
 from photosite.learned.result import LearnedResult
 from photosite.merge.task import Merge, task_for
 from photosite.photo.photo import Photo
@@ -77,9 +79,12 @@ class PartRenderer:
             for region in view.region.tiles(PART_SIDE, PART_SIDE)
         ]
         waiting = {(index, part): sensor_area(edit, part, views[index][1]) for index, part in parts}
-        with contextlib.closing(self._arrivals(sources, edit, Rect.around(waiting.values()), untouched)) as arrivals:
+        needed = Rect.around(waiting.values())
+        task = self._task(photo, edit, needed, max(view.scale for view, _ in views))
+        with contextlib.closing(self._arrivals(sources, task, needed, untouched)) as arrivals:
             for tiles, to_keep in arrivals:
-                learned = sources.learned
+                if (learned := sources.learned) and all(view.level for view, _ in views):
+                    learned.keep_reductions_only()
                 for (index, part), area in list(waiting.items()):
                     if learned and area and not (any(area & tile for tile in tiles) and learned.covers(area)):
                         continue
@@ -90,14 +95,19 @@ class PartRenderer:
                     on_progress(1 - len(waiting) / len(parts))
         assert not waiting
 
+    def _task(self, photo: Photo, edit: Edit, needed: Rect, scale: float) -> Inference | Merge | None:
+        task = task_for(photo, edit, self.cache, self.device, isolated=self.isolated)
+        if isinstance(task, Inference) and not LearnedResult(task, self.cache).is_cached(needed):
+            return for_reduced(task, photo, edit, scale, self.device)
+        return task
+
     def _arrivals(
-        self, sources: Sources, edit: Edit, needed: Rect, untouched: bool
+        self, sources: Sources, task: Inference | Merge | None, needed: Rect, untouched: bool
     ) -> Generator[tuple[list[Rect], list[Rect]], None, None]:
         """Runs the network, and yields the tiles that it adds to the sources; or all at once, if it is off.
 
         With them come the areas that must stay in memory for the cache's half size, from which a fitted view opens.
         """
-        task = task_for(sources.photo, edit, self.cache, self.device, isolated=self.isolated)
         if task is None:
             yield [needed], []
             return

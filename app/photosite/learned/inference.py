@@ -1,7 +1,7 @@
 """One frame as the network is to see it."""
 
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -38,6 +38,13 @@ class Inference:
         noise = f"{self.noise.gain:.6g} {self.noise.read_variance:.6g}"
         models = " ".join(engine.model.digest for engine in (self.engine, self.small_engine) if engine)
         return f"{PREPROCESSING_VERSION} {self.mosaic_id} {models} {noise} {self.balance.round(4)}"
+
+    def with_engine(self, engine: Engine) -> "Inference":
+        """For a model of the same stride. What has been found in the frame is not looked for again."""
+        other = replace(self, engine=engine)
+        with self._preparing:
+            vars(other).update(_points=self._points, _detail=self._detail)
+        return other
 
     def tiles_in(self, area: Rect) -> list[Rect]:
         return [tile for tile in plan_tiles(self.mosaic, self.engine.model) if tile & area]

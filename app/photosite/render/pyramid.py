@@ -62,6 +62,15 @@ class Pyramid:
         """Frees the full-size tiles that lie outside all of `areas`. They do not come back."""
         self._tiles = {tile: texture for tile, texture in self._tiles.items() if any(tile & area for area in areas)}
 
+    def keep_reductions_only(self) -> None:
+        """For views that need no full size. A tile must stay if a pixel at half size lies across its edge."""
+        self._reduction(1)
+        self._tiles = {tile: texture for tile, texture in self._tiles.items() if self._has_odd_edge(tile)}
+
+    def _has_odd_edge(self, tile: Rect) -> bool:
+        ends = (tile.right % self.frame.width, tile.bottom % self.frame.height)
+        return any(edge % 2 for edge in (tile.left, tile.top, *ends))
+
     def _put_tile(self, level: int, rect: Rect, texture: Texture, has_highlights: bool) -> None:
         if has_highlights and self._highlight_balance is not None:
             source, texture = texture, self.gpu.texture(*texture.size[:2])

@@ -1,0 +1,33 @@
+"""A reduced export may take a cheaper network, and then stays within 45 dB of the full one's result."""
+
+import numpy as np
+import pytest
+
+from photosite.edit.edit import Edit
+from photosite.export import shortcut
+from photosite.export.parts import PartRenderer
+from photosite.photo.network_input import inference_for
+from photosite.photo.warp import View
+from photosite.render.stages.stage import Output
+from support import decibels, landscape, open_photo, shoot
+
+
+@pytest.mark.parametrize(
+    ("iso", "edit", "scale", "model"),
+    [
+        (400, Edit(), 0.3, "fast"),
+        (400, Edit(), 0.6, "balanced"),
+        (400, Edit(clarity=50), 0.3, "balanced"),
+        (400, Edit(model="best"), 0.3, "best"),
+        (102400, Edit(), 0.5, "balanced"),
+    ],
+)
+def test_only_a_difference_that_cannot_be_seen_is_allowed(tmp_path, gpu, monkeypatch, iso, edit, scale, model):
+    photo = open_photo(shoot(tmp_path / "a.dng", landscape(400, 600), iso))
+    view = View.whole(photo.warp(edit), round(600 * scale))
+    full = PartRenderer(gpu).pixels(photo, edit, view, Output(), "uint16", lambda _: None)
+    monkeypatch.setattr(shortcut, "LEAST_PIXELS", 0)
+    assert shortcut.for_reduced(inference_for(photo, edit), photo, edit, scale, "").engine.model.id == model
+    quick = PartRenderer(gpu).pixels(photo, edit, view, Output(), "uint16", lambda _: None)
+    assert np.array_equal(quick, full) == (model != "fast")
+    assert model != "fast" or decibels(quick / 65535, full / 65535) > 45
