@@ -41,13 +41,13 @@ class Model:
 
 
 @cache
-def _bundled() -> dict[str, Model]:
+def bundled_models() -> dict[str, Model]:
     return _listed_in(folders.bundled("models") / "manifest.json")
 
 
 @cache
 def _installed() -> tuple[dict[str, Model], str]:
-    own = {name: model for name, model in _bundled().items() if name != SMALL_MODEL}
+    own = {name: model for name, model in bundled_models().items() if name != SMALL_MODEL}
     manifest = folders.user_data() / "models/manifest.json"
     try:
         users = _listed_in(manifest) if manifest.exists() else {}
@@ -76,7 +76,7 @@ def installed_models() -> dict[str, Model]:
 
 def small_model_for(model: Model) -> Model | None:
     """The one that takes over from it where a frame is smooth."""
-    return _bundled().get(SMALL_MODEL) if model.id in HELPED_BY_SMALL else None
+    return bundled_models().get(SMALL_MODEL) if model.id in HELPED_BY_SMALL else None
 
 
 def models_notice() -> str:
