@@ -58,6 +58,7 @@ class Mixer(QObject):
             for index, slider in enumerate(sliders):
                 slider.track.colours = _track_colours(index, mix)
             self._pages.append(holder(column(*sliders, spacing=0)))
+        self._grey_title.setFixedHeight(self.tabs.sizeHint().height())
         self._body = holder(column(self.tabs, self._grey_title, *self._pages))
         self._show_page()
         return row(self._body)

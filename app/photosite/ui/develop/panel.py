@@ -106,6 +106,7 @@ class Panel(QWidget):
         section = Section(
             group, build, self._memory, *others.get(group, beside_title), unfolded=group in UNFOLDED_AT_FIRST
         )
+        section.header.clicked.connect(lambda unfolded: unfolded and self.reveal(group))
         section.reset.clicked.connect(lambda: self.changed.emit(f"Reset {group}", dict(DEFAULTS[group]), None))
         return section
 
