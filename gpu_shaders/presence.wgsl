@@ -12,9 +12,9 @@ fn dehazed(balanced: vec3f, haze: f32) -> vec3f {
     let added = max(-u.dehaze, 0.0) * (0.04 + 0.5 * haze);
     let kept = 1.0 - min(removed, 0.7);
     let clear = (balanced - u.airlight * removed) / kept;
-    // All the colour that this uncovers would be garish.
+    // All the colour that this uncovers would be garish, and clouds would take the opposite of the haze's.
     let darkened = balanced * (1.0 - removed * dot(LUMINANCE, u.airlight) / max(dot(LUMINANCE, balanced), 1e-6)) / kept;
-    return mix(mix(clear, darkened, 0.4), u.airlight, added);
+    return mix(mix(clear, darkened, min(0.4 + 0.6 * own * own, 1.0)), u.airlight, added);
 }
 
 fn shade(position: vec2f) -> vec4f {
