@@ -33,8 +33,9 @@ def surroundings(balanced: np.ndarray) -> np.ndarray:
 
 def automatic_light(balanced: np.ndarray, baseline_ev: float) -> dict[str, float]:
     """Brings the picture's mean towards grey, then reins in whichever end is left far from it."""
-    # Coloured light looks as bright as its strongest channel, however little luminance it has.
-    light = np.maximum(balanced @ LUMINANCE, 0.9 * balanced.max(2))
+    # Pure blue or red light looks about as bright as its strongest channel, however little luminance it has.
+    luminance = balanced @ LUMINANCE
+    light = np.maximum(luminance, 1.3 * (balanced.max(2) - luminance))
     stops = np.log2(light.clip(DARKEST / 4) / MIDDLE_GREY) + baseline_ev
     darkest, dark, bright, brightest = np.percentile(stops, (1, 15, 95, 99.7))
     # Only part of the way, and not until the highlights burn: night should still look like night. Silhouettes and a

@@ -106,7 +106,7 @@ class Panel(QWidget):
         section = Section(
             group, build, self._memory, *others.get(group, beside_title), unfolded=group in UNFOLDED_AT_FIRST
         )
-        section.header.clicked.connect(lambda unfolded: unfolded and self.reveal(group))
+        section.header.clicked.connect(lambda: self._scroll_to(section))
         section.reset.clicked.connect(lambda: self.changed.emit(f"Reset {group}", dict(DEFAULTS[group]), None))
         return section
 
@@ -142,7 +142,10 @@ class Panel(QWidget):
 
     def reveal(self, group: str) -> None:
         """Unfolds its section, and scrolls that into view."""
-        (section := self.sections[group]).header.setChecked(True)
+        self.sections[group].header.setChecked(True)
+        self._scroll_to(self.sections[group])
+
+    def _scroll_to(self, section: Section) -> None:
         QTimer.singleShot(50, self, lambda: self.scroller.ensureWidgetVisible(section, 0, 0))
 
     def show_photo(self, photo: "Photo | None") -> None:
