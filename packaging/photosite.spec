@@ -1,4 +1,4 @@
-# The self-contained desktop build: `pyinstaller packaging/photosite.spec`, on the system that it is for.
+# The self-contained desktop build: desktop.py runs this, on the system that the build is for.
 import runpy
 import sys
 from pathlib import Path
@@ -11,7 +11,13 @@ import photosite
 HERE, WORK = Path(SPECPATH), Path(workpath)
 ROOT = HERE.parent
 # They would add 400 MB, and work only with NVIDIA's own libraries, which are not included.
-LEFT_OUT = ("onnxruntime_providers_cuda", "onnxruntime_providers_tensorrt")
+NVIDIA = ("onnxruntime_providers_cuda", "onnxruntime_providers_tensorrt", "cudart", "cublas", "cudnn", "curand", "nvinfer")
+# A Linux system's graphics drivers need its own copies of these, which may be newer than the ones here.
+DRIVERS = ("libstdc++.so", "libgcc_s.so", "libgbm.so")
+# GTK cannot be moved to another system, whose modules it would load. The desktop's portal supplies the dialogs.
+GTK = ("libqgtk3", "libgtk-3", "libgdk", "libatk", "libatspi", "libcairo", "libpango", "libepoxy", "libpixman")
+# OpenCV's video reader, for Windows.
+UNUSED = ("opencv_videoio_ffmpeg",)
 
 (WORK / "THIRD-PARTY-NOTICES.txt").write_text(runpy.run_path(HERE / "notices.py")["notices"](), encoding="utf-8")
 QImage(str(ROOT / "resources" / "icons" / "photosite.svg")).save(str(WORK / "icon.png"))
@@ -28,8 +34,7 @@ analysis = Analysis(
     hiddenimports=[*collect_submodules("photosite"), *collect_submodules("imagecodecs"), "onnxruntime_ep_webgpu"],
     excludes=["torch", "matplotlib", "scipy", "tkinter", "pytest", "mypy", "onnx"],
 )
-# The system's graphics drivers need the system's own C++ library, which may be newer than the one here.
-binaries = [item for item in analysis.binaries if not any(name in item[0] for name in (*LEFT_OUT, "libstdc++.so"))]
+binaries = [item for item in analysis.binaries if not any(name in item[0] for name in NVIDIA + DRIVERS + GTK + UNUSED)]
 modules = PYZ(analysis.pure)
 
 
