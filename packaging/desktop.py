@@ -33,7 +33,8 @@ Description: Raw editor that demosaics and denoises in one learned step
 
 def freeze(folder: Path) -> Path:
     """Returns the folder that holds the program."""
-    places = (f"--workpath={folder / 'work'}", f"--distpath={folder / 'frozen'}")
+    places = (f"--workpath={folder / 'pyinstaller'}", f"--distpath={folder / 'frozen'}")
+    shutil.rmtree(folder / "pyinstaller", ignore_errors=True)  # PyInstaller does not notice all that has changed.
     _run(sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level=WARN", *places, HERE / "photosite.spec")
     return folder / "frozen" / ("Photosite.app" if sys.platform == "darwin" else "photosite")
 

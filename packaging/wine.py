@@ -19,7 +19,7 @@ TOOLS = ("bwrap", "micromamba", "mmdebstrap", "uv")
 # Debian 13 has Wine 10. Debian 12's lacks what wgpu needs.
 DEBIAN = "trixie"
 DEBIAN_PACKAGES = "wine,wine64,mesa-vulkan-drivers,libvulkan1,fonts-dejavu-core,xvfb,xauth,binutils-mingw-w64-x86-64"
-TEST_PACKAGES = ("hypothesis", "pytest", "pytest-qt", "pytest-timeout", "pyinstaller")
+TEST_PACKAGES = ("hypothesis", "pytest", "pytest-qt", "pytest-timeout", "scipy", "pyinstaller")
 # Qt imports these from Windows, and Wine lacks them. It does without legacy encodings and the screen's profile.
 STAND_INS = {
     "icuuc": ("Qt6Core.dll", rb"(?i:ucnv_)\w+"),
@@ -97,6 +97,7 @@ class Windows:
         for shown in ("/sys", ROOT.parent / "shared"):  # the processor's description, and the tests' real raws
             words += ["--ro-bind-try", shown, shown]
         variables = ENVIRONMENT | {"HOME": str(self.folder), "WINEPREFIX": str(self._prefix)}
+        variables["WINEPATH"] = f"Z:{self._python}/Library/bin".replace("/", "\\")  # for PyInstaller to find
         variables |= {name: os.environ[name] for name in ("DISPLAY", "XAUTHORITY") if name in os.environ}
         words += ["--chdir", ROOT, "--clearenv"]
         for name, value in variables.items():
