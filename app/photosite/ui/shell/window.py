@@ -84,7 +84,7 @@ class Window(QMainWindow):
     def _add_photo_actions(self) -> None:
         add = self.commands.add
         untouched = {name: value for name, value in vars(Edit()).items() if name not in controls_of(Merging)}
-        add("export", "&Export…", self.ask_to_export, "Ctrl+E")
+        add("export", "&Export…", self.ask_to_export, "Ctrl+E", "Ctrl+Shift+E")
         add("copy", "&Copy Settings…", self.clipboard.copy, "Ctrl+Shift+C", "Ctrl+C")
         add("paste", "&Paste Settings", self.clipboard.paste, "Ctrl+Shift+V", "Ctrl+V")
         self.commands.adopt("presets", self.clipboard.presets_menu.menuAction())
