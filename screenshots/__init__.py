@@ -1,0 +1,1 @@
+"""Makes the pictures in docs/images from the present program."""
