@@ -32,7 +32,6 @@ def devices(folder: Path) -> None:
     photo = Photo.of(raw, decode(raw))
     on_cpu = inference_for(photo, Edit(), CPU)
     assert on_cpu
-    on_cpu = replace(on_cpu, small_engine=None)
     tile = on_cpu.tiles_in(photo.mosaic.frame)[20]
     expected = on_cpu.compute(tile)[..., :3].astype(float)
     for name in PROVIDERS:

@@ -97,7 +97,7 @@ def test_a_run_with_workers_ends_by_the_clock_in_8_bits(tmp_path):
     for part in ("training", "validation"):
         (tmp_path / part).mkdir()
         (tmp_path / part / "a.zst").write_bytes(zstandard.compress(CROP.tobytes()))
-    recipe = Recipe(Architecture((16, 16), (0, 1), (1,), from_mean=True), 10**9, 2, 48, smooth=True)
+    recipe = Recipe(Architecture((16, 16), (0, 1), (1,)), 10**9, 2, 48)
     loop.train(
         Checkpoint(recipe, Network(recipe.architecture), progress=0.6),
         tmp_path,

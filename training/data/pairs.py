@@ -7,9 +7,7 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from photosite.learned.detail import LAPLACIAN_GAIN, MOST_PEAK, laplacian, sums_of_four
 from photosite.raw.pattern import repeated
-from photosite.raw.repair.blocks import smoothed
 from photosite.simulate.sensor import BALANCE, CAMERA_FROM_SRGB, Sensor
 from training.data.scenes import DRAWN_SCENES, bright_points, facade, faint_stars, haze
 from training.data.sensor_noise import record
@@ -45,13 +43,11 @@ class Pair(NamedTuple):
         return Pair(*(torch.stack(field) for field in zip(*pairs, strict=True)))
 
 
-def training_batch(
-    crops: list[np.ndarray], count: int, side: int, pattern: np.ndarray, rng: Generator, smooth: bool = False
-) -> Pair:
-    return Pair.stack([training_pair(crops, side, pattern, rng, smooth) for _ in range(count)])
+def training_batch(crops: list[np.ndarray], count: int, side: int, pattern: np.ndarray, rng: Generator) -> Pair:
+    return Pair.stack([training_pair(crops, side, pattern, rng) for _ in range(count)])
 
 
-def training_pair(crops: list[np.ndarray], side: int, pattern: np.ndarray, rng: Generator, smooth: bool) -> Pair:
+def training_pair(crops: list[np.ndarray], side: int, pattern: np.ndarray, rng: Generator) -> Pair:
     starry = rng.random() < FAINT_STARS_SHARE
     scene, weight = (_dark(haze(side, rng), rng), 1) if starry else _random_scene(crops, side, rng)
     camera_from_scene = TYPICAL_CAMERA_FROM_SRGB * rng.lognormal(0, 0.22, (3, 3))
@@ -72,8 +68,6 @@ def training_pair(crops: list[np.ndarray], side: int, pattern: np.ndarray, rng: 
 
     # The gain is drawn as it looks after the push: from ISO 50 to 102400 on full frame.
     gain = max(min(exposure, 1) * 10 ** rng.triangular(-5.7, -3.3, -1.5), 2e-6)
-    if smooth:
-        light = _without_detail(light, gain, rng)
     if starry:
         sigmas = faint_stars(side, rng)
         light += sigmas * np.sqrt(gain * light[..., 1].mean() + (2 * gain) ** 2 + 1.5e-4**2) / balance
@@ -137,19 +131,6 @@ def _with_softer_colour(scene: np.ndarray, rng: Generator) -> np.ndarray:
         colour[1:-1] = (colour[:-2] + colour[1:-1] + colour[2:]) / 3
         colour[:, 1:-1] = (colour[:, :-2] + colour[:, 1:-1] + colour[:, 2:]) / 3
     return (grey + colour).clip(0) ** 2
-
-
-def _without_detail(light: np.ndarray, gain: float, rng: Generator) -> np.ndarray:
-    """Blurs it until little more stands out from the noise than the app leaves to its small network."""
-    planes, most = np.moveaxis(light, 2, 0).astype(np.float32, order="C"), rng.uniform(0.4, 2.5) * MOST_PEAK
-    for step in (1, 1, 2, 4, 8):
-        # Noise has a σ of 1 on this scale.
-        twos = sums_of_four(2 * np.sqrt(planes.mean(0).clip(0, 1) / gain + 4 + (1.5e-4 / gain) ** 2))
-        peak = max(abs(laplacian(twos)).max(), abs(laplacian(sums_of_four(twos))).max() / 4)
-        if peak < most * LAPLACIAN_GAIN**0.5:
-            break
-        planes = smoothed(planes, step)
-    return np.moveaxis(planes, 0, 2)
 
 
 def _with_lateral_colour(light: np.ndarray, rng: Generator) -> np.ndarray:

@@ -45,8 +45,6 @@ class Architecture:
     branches: int = 1
     separable_blocks: tuple[int, ...] = ()
     """For each level, how many follow its other blocks, both on the way down and on the way up."""
-    from_mean: bool = False
-    """It corrects the local mean, not a linear demosaic, and so has far less noise to cancel but all detail to draw."""
 
 
 class UNet(nn.Module):
@@ -173,10 +171,7 @@ class Network(nn.Module):
             residual = self.body.decode(levels, coarse_features).float()
         residual = self.packing.residual(residual * centre(unit, residual))
 
-        if self.architecture.from_mean:
-            y = self.packing.spread(centre(mean, residual)) + residual
-        else:
-            y = self.packing.interpolate(centre(y, residual, margin=1)) + residual
+        y = self.packing.interpolate(centre(y, residual, margin=1)) + residual
         return (y * y - pedestal) * (1 / balance).repeat(1, self.packing.block**2, 1, 1)
 
     def _coarse_band(self, y: Tensor, unit: Tensor, like: Tensor) -> Tensor:

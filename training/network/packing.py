@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from photosite.raw.pattern import BAYER, XTRANS
-from training.network.layers import Features, Layer, mix_channels
+from training.network.layers import Features, Layer
 
 
 class Packing(Layer):
@@ -20,9 +20,6 @@ class Packing(Layer):
         super().__init__()
         self.kernel: Tensor
         self.register_buffer("kernel", kernel, persistent=False)
-        members = torch.eye(3)[:, list(self.plane_colours)]
-        self.means: Tensor
-        self.register_buffer("means", (members / members.sum(1, True)).repeat(self.block**2, 1), persistent=False)
 
     def planes(self, mosaic: Tensor) -> Tensor:
         """A pixel unshuffle, in two steps that ONNX Runtime is quick at."""
@@ -37,10 +34,6 @@ class Packing(Layer):
     def interpolate(self, planes: Tensor) -> Tensor:
         """A linear demosaic, with a channel for each pixel of the block and each colour."""
         return functional.conv2d(functional.pad(planes, [1] * 4, "replicate") if self.padded else planes, self.kernel)
-
-    def spread(self, planes: Tensor) -> Tensor:
-        """Like `interpolate`, but every pixel of a block gets the block's mean colour."""
-        return mix_channels(self.means, planes)
 
     def residual(self, outputs: Tensor) -> Tensor:
         """The U-Net's outputs as a correction to `interpolate`."""

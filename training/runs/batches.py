@@ -31,7 +31,7 @@ class Batches:
 
     def numbered(self, number: int) -> Pair:
         recipe, rng = self.recipe, np.random.default_rng([self.recipe.seed, number, self.rank])
-        return training_batch(self.crops, recipe.batch, recipe.side, self.pattern, rng, recipe.smooth)
+        return training_batch(self.crops, recipe.batch, recipe.side, self.pattern, rng)
 
 
 def lessons(

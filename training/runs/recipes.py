@@ -16,8 +16,6 @@ class Recipe:
     weight_decay: float = 0.02
     seed: int = 0
     quantised: bool = True
-    smooth: bool = False
-    """It is to see only the smooth parts of frames."""
 
 
 BALANCED = Architecture((48, 64, 96), (0, 1, 2), (1, 2), gated=True)

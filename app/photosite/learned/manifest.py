@@ -14,7 +14,6 @@ from photosite.errors import PhotositeError
 from photosite.raw.pattern import phase_of
 
 DEFAULT_MODELS = ("balanced", "xtrans")
-SMALL_MODEL, HELPED_BY_SMALL = "smooth", ("fast", "balanced")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,14 +40,11 @@ class Model:
 
 
 @cache
-def bundled_models() -> dict[str, Model]:
-    return _listed_in(folders.bundled("models") / "manifest.json")
-
-
-@cache
 def _installed() -> tuple[dict[str, Model], str]:
-    own = {name: model for name, model in bundled_models().items() if name != SMALL_MODEL}
-    manifest = folders.user_data() / "models/manifest.json"
+    own, manifest = (
+        _listed_in(folders.bundled("models") / "manifest.json"),
+        folders.user_data() / "models/manifest.json",
+    )
     try:
         users = _listed_in(manifest) if manifest.exists() else {}
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
@@ -72,11 +68,6 @@ def _listed_in(manifest: Path) -> dict[str, Model]:
 
 def installed_models() -> dict[str, Model]:
     return _installed()[0]
-
-
-def small_model_for(model: Model) -> Model | None:
-    """The one that takes over from it where a frame is smooth."""
-    return bundled_models().get(SMALL_MODEL) if model.id in HELPED_BY_SMALL else None
 
 
 def models_notice() -> str:

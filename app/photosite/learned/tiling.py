@@ -1,5 +1,7 @@
 """Cuts a frame into tiles whose results join exactly."""
 
+import numpy as np
+
 from photosite.learned.manifest import Model
 from photosite.raw.mosaic import Mosaic
 from photosite.raw.pattern import phase_of
@@ -33,3 +35,9 @@ def part_in_view(tile: Rect, view: Rect, stride: int) -> Rect:
         (-(-side // stride) * stride for side in (part.right, part.bottom)),
     )
     return Rect.between(*start, *end).moved(tile.left, tile.top)
+
+
+def inside_frame(pixels: np.ndarray, tile: Rect, frame: Rect) -> np.ndarray:
+    """The part of a tile's result that is kept. The model may return a rim beyond the tile."""
+    rim = (len(pixels) - tile.height) // 2
+    return np.ascontiguousarray(pixels[(tile & frame).moved(rim - tile.left, rim - tile.top).slices])

@@ -3,8 +3,7 @@
 from photosite.edit.edit import Edit
 from photosite.learned.engine import engine_for
 from photosite.learned.inference import Inference
-from photosite.learned.manifest import choose_model, small_model_for
-from photosite.learned.runtime import CPU
+from photosite.learned.manifest import choose_model
 from photosite.photo.photo import Photo
 
 
@@ -12,13 +11,10 @@ def inference_for(photo: Photo, edit: Edit, device: str = "") -> Inference | Non
     if not edit.learned or photo.why_not_learned:
         return None
     assert photo.mosaic.pattern is not None
-    model = choose_model(edit.model, photo.mosaic.pattern)
-    small = small_model_for(model)
     return Inference(
-        engine_for(model, device),
+        engine_for(choose_model(edit.model, photo.mosaic.pattern), device),
         photo.mosaic,
         f"{photo.digest} {photo.repaired}",
         photo.profile.balance,
         photo.noise.scaled(edit.noise_level / 100),
-        engine_for(small, CPU) if small else None,  # which leaves a GPU to the large one
     )
