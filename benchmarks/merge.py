@@ -1,6 +1,7 @@
 """`photosite export --merge`, beside the export of one of its frames."""
 
 import contextlib
+import os
 import subprocess
 import time
 from pathlib import Path
@@ -12,7 +13,7 @@ from benchmarks.measure import gigabytes, photosite, report
 from photosite.simulate.sample import harbour
 from photosite.simulate.sensor import Sensor
 
-COUNTS = (2, 8, 16)
+COUNTS = (1, 4, 8, 16)
 WIDTH, HEIGHT = 5472, 3648
 STRIP_ROWS = 456
 
@@ -30,10 +31,10 @@ def burst(folder: Path, count: int) -> list[Path]:
     return raws
 
 
-def export(raws: list[Path]) -> tuple[float, float]:
-    """Seconds, and the peak of the memory in GB that the command and its decoders hold together."""
+def export(raws: list[Path]) -> tuple[float, float, float]:
+    """Seconds, seconds of processor time, and the most GB that the command and its decoders hold together."""
     options = ["-o", raws[0].parent / "out", "--no-cache", "--overwrite", *["--merge"] * (len(raws) > 1)]
-    start, peak = time.perf_counter(), 0.0
+    start, used, peak = time.perf_counter(), _processor_seconds(), 0.0
     process = subprocess.Popen(photosite("export", *raws, *options), stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with contextlib.suppress(OSError):  # A thread or a decoder may end meanwhile.
@@ -43,13 +44,16 @@ def export(raws: list[Path]) -> tuple[float, float]:
         time.sleep(0.05)
     if process.returncode:
         raise SystemExit("the export failed")
-    return time.perf_counter() - start, peak
+    return time.perf_counter() - start, _processor_seconds() - used, peak
+
+
+def _processor_seconds() -> float:
+    return os.times().children_user + os.times().children_system
 
 
 def merge(folder: Path) -> None:
     raws = burst(folder, max(COUNTS))
-    single = min(export(raws[:1])[0] for _ in range(3))
-    report("20 MP: one frame to JPEG", f"{single:.1f} s")
+    export(raws[:1])  # which compiles the shaders
     for count in COUNTS:
-        seconds, memory = export(raws[:count])
-        report(f"20 MP: {count} frames merged to JPEG", f"{seconds:.1f} s, {seconds / single:.1f}×, {memory:.2f} GB")
+        figures = "{:.1f} s, {:.1f} s of processor time, {:.2f} GB".format(*export(raws[:count]))
+        report(f"20 MP: {count} of the frames to one JPEG", figures)
