@@ -47,6 +47,17 @@ def test_compared_photos_move_together_and_marks_go_to_the_active_one(editor, tm
     assert (window.shoot.selection(), editor.view.photo.path, second.rating) == ([first], first.raw, 2)
 
 
+def test_a_photo_opens_whole_from_the_grid_and_z_there_always_zooms_in(editor, folder):
+    editor.open(folder)
+    zooms = []
+    for key in "gzgzgd":
+        editor.press(key)
+        if key != "g":
+            editor.settle()
+            zooms.append(editor.canvas.viewport.chosen_zoom)
+    assert zooms == [1, 1, None]
+
+
 def test_flicking_at_full_size_keeps_the_place_and_shows_the_finished_frame_at_once(editor, tmp_path):
     window, canvas = editor.window, editor.canvas
     window.open_paths([large_frames(tmp_path / "card", 3) / "0.dng"])

@@ -125,6 +125,7 @@ class Views(QObject):
             listing.select((), listing.current)
         if name == GRID:
             self.set_photo_only(False)
+            self._view.canvas.viewport.chosen_zoom = None  # The grid shows whole photos, so one opens from it whole.
         elif earlier == GRID:
             self._actions["filter_bar"].setChecked(bool(listing.filter))
         self.name = name
