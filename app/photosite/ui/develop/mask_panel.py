@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from photosite.edit.adjustments import GROUPS
+from photosite.edit.adjustments import GROUPS, LIGHT
 from photosite.edit.edit import Edit
 from photosite.edit.masks import Brush, ColourRange, Linear, LuminanceRange, Mask, Object, Radial, Shape, Stroke
 from photosite.ui.develop.workspace import icon_button
@@ -144,9 +144,9 @@ class MaskPanel(QWidget):
 
 
 def _in_groups(form: Form) -> list[QWidget]:
-    """A mask's sliders stand under headings, in the order of the photo's own."""
+    """A mask's sliders stand under headings, with the most used first so that a small screen shows them."""
     widgets = [editor for name, editor in form.editors.items() if form.controls[name].group not in GROUPS]
-    for group in GROUPS:
+    for group in dict.fromkeys((LIGHT, *GROUPS)):
         if editors := form.of_group(group):
             widgets += [heading := Label(group, "quiet"), *editors]
             heading.setContentsMargins(0, 8, 0, 0)
