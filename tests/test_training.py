@@ -32,6 +32,8 @@ from training.runs.quantisation import calibrate, round_weights
 from training.runs.recipes import RECIPES, Recipe
 from training.runs.trials import TRIALS
 
+torch.set_num_threads(1)  # Its idle threads spin, which on a busy machine makes these tests ten times as slow.
+
 WEIGHTS = Path(__file__).parents[1] / "training" / "weights"
 CROP = (landscape(160, 160) ** 0.45 * 255).astype(np.uint8)
 

@@ -96,6 +96,7 @@ def _serve(channel: socket.socket) -> None:
     gc.freeze()
     while True:
         _send(channel, _answer(*_receive(channel)))
+        gc.collect()  # tifffile leaves cycles that hold the whole file, and too few objects to start a collection.
 
 
 def _answer(function: str, path: Path, *arguments: object) -> object:
