@@ -40,7 +40,7 @@ def automatic_light(balanced: np.ndarray, baseline_ev: float) -> dict[str, float
     darkest, dark, bright, brightest = np.percentile(stops, (1, 15, 95, 99.7))
     # Only part of the way, and not until the highlights burn: night should still look like night. Silhouettes and a
     # black sky are meant to be black, so they count as no darker than a shadow.
-    exposure = np.clip(min(-0.75 * stops.clip(bright - 4).mean(), 4.5 - brightest, 3.2 - bright), -3, 3)
+    exposure = np.clip(min(-0.8 * stops.clip(bright - 4).mean(), 4.5 - brightest, 3.2 - bright), -3, 3)
     settings = {
         "contrast": np.clip(12 * (5 - (bright - dark)), 0, 35),
         "highlights": np.clip(-30 * (bright + exposure - 1.3), -70, 0),
