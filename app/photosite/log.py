@@ -22,6 +22,10 @@ class _Handler(RotatingFileHandler):
         Path(self.baseFilename).parent.mkdir(parents=True, exist_ok=True)
         return super()._open()
 
+    def emit(self, record: logging.LogRecord) -> None:
+        super().emit(record)
+        self.close()  # On Windows, no other process could set a full log aside while this one had it open.
+
     def handleError(self, record: logging.LogRecord) -> None:
         """A log that cannot be written must not add to the failure that it was to record."""
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from photosite.commands.wildcards import with_wildcards
 from photosite.errors import PhotositeError, explain
 from photosite.noise.calibration import Series
 from photosite.noise.plot import plot_transfer_curves
@@ -24,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    bodies, failed = _measure(expand(options.paths))
+    bodies, failed = _measure(expand(with_wildcards(options.paths)))
     written = [
         _write(camera, sorted(by_iso.values(), key=lambda s: s.iso), options.output)
         for camera, by_iso in bodies.items()

@@ -90,13 +90,19 @@ def _mosaic(raw: rawpy.RawPy) -> Capture:
         ),
         masked=masked_columns(raw.raw_image, active),
         stated_white=min(raw.camera_white_level_per_channel or [0]),
-        shot=Metadata(
-            lens=raw.lens.model,
-            iso=raw.other.iso_speed,
-            exposure_s=raw.other.shutter_speed,
-            f_number=round(raw.other.aperture, 1),
-            focal_length_mm=round(raw.other.focal_length, 1),
-        ),
+        shot=_shot(raw),
+    )
+
+
+def _shot(raw: rawpy.RawPy) -> Metadata:
+    if not hasattr(raw, "lens"):  # The last rawpy for Intel Macs leaves this to the file's EXIF.
+        return Metadata()
+    return Metadata(
+        lens=raw.lens.model,
+        iso=raw.other.iso_speed,
+        exposure_s=raw.other.shutter_speed,
+        f_number=round(raw.other.aperture, 1),
+        focal_length_mm=round(raw.other.focal_length, 1),
     )
 
 
