@@ -16,8 +16,8 @@ NVIDIA = ("onnxruntime_providers_cuda", "onnxruntime_providers_tensorrt", "cudar
 DRIVERS = ("libstdc++.so", "libgcc_s.so", "libgbm.so")
 # GTK cannot be moved to another system, whose modules it would load. The desktop's portal supplies the dialogs.
 GTK = ("libqgtk3", "libgtk-3", "libgdk", "libatk", "libatspi", "libcairo", "libpango", "libepoxy", "libpixman")
-# OpenCV's video reader, for Windows.
-UNUSED = ("opencv_videoio_ffmpeg",)
+# OpenCV's video reader, and the C library that Windows always takes from itself.
+UNUSED = ("opencv_videoio_ffmpeg", "ucrtbase", "api-ms-win-")
 
 (WORK / "THIRD-PARTY-NOTICES.txt").write_text(runpy.run_path(HERE / "notices.py")["notices"](), encoding="utf-8")
 QImage(str(ROOT / "resources" / "icons" / "photosite.svg")).save(str(WORK / "icon.png"))

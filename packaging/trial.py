@@ -36,8 +36,8 @@ def try_program(program: Path, scratch: Path, real_raws: Sequence[Path]) -> None
     finally:
         failures = [log.read_text(encoding="utf-8") for log in home.rglob("photosite.log")]
         print(*failures, file=sys.stderr, end="")
-    if failures:
-        sys.exit("The build logged a failure.")
+    if any("Uncaught error" in text for text in failures):  # A machine may well log that its GPU is of no use.
+        sys.exit("The build logged an uncaught error.")
 
 
 def _exports_as_the_source_does(program: Path, jobs: Sequence[Sequence[Path | str]], scratch: Path) -> None:

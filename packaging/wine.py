@@ -29,11 +29,10 @@ RETURN_NOTHING = ".globl nothing\nnothing: xor %eax, %eax\nret\n"
 ENVIRONMENT = {
     "LANG": "C.UTF-8",
     "PATH": "/usr/bin",
-    "QT_QPA_FONTDIR": "Z:/usr/share/fonts/truetype/dejavu",  # for Qt's offscreen platform
     "WGPU_BACKEND_TYPE": "Vulkan",  # Wine's Direct3D 12 cannot compile wgpu's shaders.
     "WINEDEBUG": "-all",
-    # NumPy needs Microsoft's C library. A crash must end the program, and not wait for a debugger.
-    "WINEDLLOVERRIDES": "ucrtbase,mscms=n,b;mscoree,mshtml,winedbg.exe,winemenubuilder.exe=",
+    # NumPy needs Microsoft's C library, and LibRaw its OpenMP. A crash must not wait for a debugger.
+    "WINEDLLOVERRIDES": "ucrtbase,vcomp140,mscms=n,b;mscoree,mshtml,winedbg.exe,winemenubuilder.exe=",
 }
 
 
@@ -82,12 +81,15 @@ class Windows:
 
     def _make_prefix(self) -> None:
         _run(*self._in_debian("xvfb-run", "--auto-servernum", "sh", "-c", "wineboot --init && wineserver --wait"))
+        system = self._prefix / "drive_c" / "windows"
+        shutil.copytree(self._debian / "usr/share/fonts/truetype/dejavu", system / "Fonts", dirs_exist_ok=True)
+        shutil.copy(self._python / "ucrtbase.dll", system / "system32")
         code, exports = self.folder / "nothing.o", self.folder / "exports.def"
         subprocess.run(self._in_debian("x86_64-w64-mingw32-as", "-o", code), input=RETURN_NOTHING.encode(), check=True)
         for library, (importer, pattern) in STAND_INS.items():
             names = set(re.findall(rb"(%b)\0" % pattern, (self._packages / "PySide6" / importer).read_bytes()))
             exports.write_bytes(b"EXPORTS\n" + b"".join(name + b" = nothing\n" for name in names))
-            target = self._prefix / "drive_c" / "windows" / "system32" / f"{library}.dll"
+            target = system / "system32" / f"{library}.dll"
             _run(*self._in_debian("x86_64-w64-mingw32-ld", "--shared", "--entry=0", "-o", target, code, exports))
 
     def _in_debian(self, *command: str | Path) -> list[str | Path]:

@@ -2,6 +2,8 @@ import gc
 import os
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if os.name == "nt":  # There the offscreen platform finds no fonts by itself.
+    os.environ["QT_QPA_FONTDIR"] = os.path.expandvars(r"%WINDIR%\Fonts")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the program does, since idle BLAS threads spin
 
 import pytest

@@ -165,7 +165,7 @@ def test_the_cache_spares_the_network_and_losing_it_costs_only_time(raw, export,
 
 
 def test_a_cache_that_cannot_be_written_costs_only_time(raw, export):
-    folders.user_cache().parent.mkdir()
+    folders.user_cache().parent.mkdir(parents=True)
     folders.user_cache().write_text("a file in the way")
     assert export(raw).read_bytes() == export(raw, "--no-cache").read_bytes()
 
