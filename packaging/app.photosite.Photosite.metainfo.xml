@@ -8,7 +8,8 @@
   <description>
     <p>
       Photosite develops every raw through a small neural network that demosaics and denoises in one step. It takes
-      seconds on a plain processor, leaves no second file in your library, and never uses the network.
+      seconds on a plain processor, leaves no second file in your library, and uses the network only for a download
+      that you ask for.
     </p>
   </description>
   <launchable type="desktop-id">photosite.desktop</launchable>

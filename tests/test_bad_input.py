@@ -111,6 +111,7 @@ def kill_once(path):
     return "answered"
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows ends no process for lack of memory, and has no such signal")
 def test_a_decoder_that_is_killed_at_work_is_asked_again(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parent)
     with contextlib.closing(Decoder()) as decoder:

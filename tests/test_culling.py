@@ -1,5 +1,6 @@
 """Culling: the grid, marks, filters, bursts, virtual copies and the trash."""
 
+import os
 import sys
 
 import numpy as np
@@ -146,7 +147,8 @@ def test_a_card_opens_with_its_subfolders_but_not_its_trash_or_a_loop(editor, tm
     card = tmp_path / "card"
     for name in ("DCIM/101/a.dng", "DCIM/99/b.dng", ".Trashes/c.dng", "$Recycle.Bin/d.dng"):
         shoot(card / name)
-    (card / "DCIM" / "loop").symlink_to(card)
+    if os.name != "nt":  # where links take a privilege
+        (card / "DCIM" / "loop").symlink_to(card)
     assert raws_in(card) == []
     browse(editor, card)
     assert names(editor) == ["b", "a"]

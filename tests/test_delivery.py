@@ -122,8 +122,10 @@ def test_text_always_fits_and_shows_on_black_and_on_white(size, level):
 def test_no_picture_goes_out_without_its_watermark(tmp_path, capsys):
     (tmp_path / "logo.svg").write_text("<svg/>")
     raw = shoot(tmp_path / "a.dng")
+    with pytest.raises(FileNotFoundError) as absent:  # Each system has its own words for it.
+        (tmp_path / "absent.png").stat()
     for options, cause in (
-        (["--watermark-image", tmp_path / "absent.png"], "absent.png cannot be used: No such file"),
+        (["--watermark-image", tmp_path / "absent.png"], f"absent.png cannot be used: {absent.value.strerror}"),
         (["--watermark-image", tmp_path / "logo.svg"], "logo.svg cannot be used: it is not a PNG"),
         (["--watermark", "A", "--watermark-font", tmp_path / "logo.svg"], "the font"),
         (["--watermark", "A", "--format", "dng"], "only a JPEG or a TIFF"),

@@ -1,5 +1,6 @@
 """Which file an export becomes, and what it may replace."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -97,10 +98,16 @@ def test_an_export_of_the_first_release_can_be_replaced(tmp_path, export):
     assert export(tmp_path / "a.dng", "--overwrite") == (0, {"a.jpg": 4})
 
 
-def test_the_longest_name_and_a_looping_link_stop_nothing(tmp_path, export, capsys):
+def test_the_longest_name_is_exported(tmp_path, export):
     card(tmp_path / "in" / ("é" * 124 + "x.dng"), 2)
+    assert export(tmp_path / "in") == (0, {"é" * 122 + ".jpg": 2})
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links take a privilege on Windows")
+def test_a_looping_link_stops_nothing(tmp_path, export, capsys):
+    card(tmp_path / "in" / "z.dng", 2)
     (tmp_path / "in" / "loop.dng").symlink_to("loop.dng")
-    assert export(tmp_path / "in") == (1, {"é" * 122 + ".jpg": 2})
+    assert export(tmp_path / "in") == (1, {"z.jpg": 2})
     assert "loop.dng cannot be reached" in capsys.readouterr().err
 
 

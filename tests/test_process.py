@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -67,8 +68,9 @@ def start(display):
         program.process.kill()
 
 
-@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGHUP, signal.SIGTERM])
-def test_fast_ratings_are_all_on_disk_after_a_signal(start, tmp_path, ending):
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGHUP", "SIGTERM"])
+def test_fast_ratings_are_all_on_disk_after_a_signal(start, tmp_path, name):
+    ending = signal.Signals[name]
     raws = [shoot(tmp_path / "many" / f"{number:02}.dng", seed=number) for number in range(12)]
     program = start(raws[0])
     program.xdotool("key", "--delay", "60", *["3", "Right"] * 11, "3")
@@ -116,10 +118,15 @@ def test_a_signal_ends_the_program_during_an_export(start, tmp_path, asked_to_qu
 
 
 def test_an_export_needs_no_console(raw, tmp_path):
-    subprocess.run(["sh", "-c", '"$@" <&- >&- 2>&-', "sh", *COMMAND, "export", raw, "-o", tmp_path], check=True)
+    if os.name == "nt":
+        program = [Path(sys.executable).with_name("pythonw.exe"), *COMMAND[1:]]
+    else:
+        program = ["sh", "-c", '"$@" <&- >&- 2>&-', "sh", *COMMAND]
+    subprocess.run([*program, "export", raw, "-o", tmp_path], check=True)
     assert (tmp_path / "a.jpg").exists()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux falls back to OpenGL")
 @pytest.mark.parametrize(
     "options", [["--strength=50", "--format=tiff", "--bits=8"], ["--long-edge=100", "--quality=100"]]
 )

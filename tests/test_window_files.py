@@ -1,5 +1,7 @@
 """Files in the window: opening, culling, copying settings and exporting."""
 
+import os
+
 import tifffile
 from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent
@@ -62,7 +64,7 @@ def test_a_preset_is_saved_and_applied(editor, folder):
 
 
 def test_a_bad_file_is_explained_and_a_batch_ends_with_its_failures(editor, folder, tmp_path):
-    (bad := folder / "<b>IMG_0.dng").touch()
+    (bad := folder / ("&lt;IMG_0.dng" if os.name == "nt" else "<b>IMG_0.dng")).touch()
     editor.window.open_paths([bad])
     editor.until(lambda: bad.name in editor.canvas.message and "empty" in editor.canvas.message)
     editor.window.commands["select_all"].trigger()
