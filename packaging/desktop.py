@@ -24,7 +24,7 @@ Architecture: {architecture}
 Maintainer: The Photosite project
 Installed-Size: {kilobytes}
 Depends: libc6 (>= {glibc}), libstdc++6, libegl1, libgl1, libvulkan1, mesa-vulkan-drivers,
- libwayland-cursor0, libwayland-egl1
+ libwayland-cursor0, libwayland-egl1, fontconfig-config, xkb-data, ca-certificates
 Section: graphics
 Priority: optional
 Description: Raw editor that demosaics and denoises in one learned step
