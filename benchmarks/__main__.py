@@ -15,6 +15,7 @@ SUITES = {
     "shoot": "shoot",
     "window": "window",
     "library": "library",
+    "stepping": "library",
     "local": "local",
     "merge": "merge",
     "sidecars": "sidecars",

@@ -161,8 +161,16 @@ def step_through(folder: Path) -> None:
 
 
 def library(folder: Path) -> None:
+    start_application()
+    browse(many_raws(folder / "many"))
+
+
+def stepping(folder: Path) -> None:
+    start_application()
+    step_through(shoot_to_step_through(folder / "shoot"))
+
+
+def start_application() -> None:
     application = QApplication.instance() or QApplication([])
     assert isinstance(application, QApplication)
     apply_theme(application)
-    step_through(shoot_to_step_through(folder / "shoot"))
-    browse(many_raws(folder / "many"))

@@ -112,7 +112,7 @@ class Neighbours(QObject):
     def _work(self) -> None:
         """One thing at a time, each of which leads here again. Who is stepping along need not wait for the network."""
         busy = self._exports.batches or self._rendering or self._rest.isActive()
-        if busy or not (self._view.frame and (self._settled or self._stepped)):
+        if busy or not (self._document and self._view.frame and (self._settled or self._stepped)):
             return
         for document in (wanted := self._wanted()):
             if document not in self._photos:
