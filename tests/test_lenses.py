@@ -174,8 +174,8 @@ def test_a_chosen_lens_is_remembered_and_travels_with_the_edit(editor, tmp_path,
     assert open_photo(second).lens(Edit()).name == "Home Made 18mm f/4"
 
     editor.until(lambda: read_sidecar(first).edit.lens_profile)
-    shutil.rmtree(lens_database.installed_folder().parents[1])
-    shutil.rmtree(lens_database.folders.user_config())
+    shutil.rmtree(lens_database.installed_folder())
+    (lens_database.folders.user_config() / "lenses.json").unlink()
     assert open_photo(second).lens(Edit()).name == ""
     assert open_photo(first).lens(read_sidecar(first).edit).name == "Home Made 18mm f/4"
 
