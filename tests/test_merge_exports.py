@@ -116,13 +116,14 @@ def test_an_export_never_writes_the_single_frame(raws, tmp_path, capsys):
 
 
 def test_frames_are_found_in_another_folder_after_a_move_and_under_a_new_name(raws, tmp_path):
-    (tmp_path / "burst" / "更多 & <more>").mkdir()
-    raws[2] = raws[2].rename(tmp_path / "burst" / "更多 & <more>" / "2.dng")
+    name = "更多 & more" if sys.platform == "win32" else "更多 & <more>"
+    (tmp_path / "burst" / name).mkdir()
+    raws[2] = raws[2].rename(tmp_path / "burst" / name / "2.dng")
     update_sidecar(raws[0], {"frames": frames_to_merge(raws[0], raws[1:])})
     raws[1].rename(raws[1].with_name("renamed.dng"))
     folder = shutil.move(tmp_path / "burst", tmp_path / "elsewhere")
     found = [find_frame(folder / "0.dng", frame) for frame in read_sidecar(folder / "0.dng").frames]
-    assert found == [folder / "renamed.dng", folder / "更多 & <more>" / "2.dng"]
+    assert found == [folder / "renamed.dng", folder / name / "2.dng"]
 
 
 def test_opencv_is_not_loaded_without_a_merge():
