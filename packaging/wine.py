@@ -29,6 +29,7 @@ RETURN_NOTHING = ".globl nothing\nnothing: xor %eax, %eax\nret\n"
 ENVIRONMENT = {
     "LANG": "C.UTF-8",
     "PATH": "/usr/bin",
+    "QT_QPA_PLATFORM": "windows:fontengine=gdi",  # With Wine's DirectWrite, every letter is a box.
     "WGPU_BACKEND_TYPE": "Vulkan",  # Wine's Direct3D 12 cannot compile wgpu's shaders.
     "WINEDEBUG": "-all",
     # NumPy needs Microsoft's C library, and LibRaw its OpenMP. A crash must not wait for a debugger.
