@@ -111,6 +111,14 @@ def test_a_run_with_workers_ends_by_the_clock_in_8_bits(tmp_path):
     assert (saved.progress, saved.calibrated) == (1, True)
 
 
+def test_a_checkpoint_of_an_earlier_release_opens(tmp_path):
+    state = torch.load(WEIGHTS / "fast.pt")
+    earlier = {name: state[name] for name in ("recipe", "network", "step", "optimisers")}
+    torch.save(earlier | {"core_seconds": 120}, tmp_path / "run.pt")
+    run = Checkpoint.load(tmp_path / "run.pt")
+    assert (run.step, run.minutes) == (state["step"], {"cpu": 2})
+
+
 def test_training_lowers_the_error(tmp_path):
     for part in ("training", "validation"):
         (tmp_path / part).mkdir()

@@ -38,4 +38,6 @@ class Checkpoint:
         architecture = Architecture(**state["recipe"].pop("architecture"))
         network = Network(architecture)
         network.load_state_dict(state["network"])
+        if "core_seconds" in state:  # as versions before 0.5 stored it
+            state["seconds"] = {"cpu": state.pop("core_seconds")}
         return Checkpoint(**state | {"recipe": Recipe(architecture, **state["recipe"]), "network": network})
