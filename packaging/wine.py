@@ -29,7 +29,8 @@ RETURN_NOTHING = ".globl nothing\nnothing: xor %eax, %eax\nret\n"
 ENVIRONMENT = {
     "LANG": "C.UTF-8",
     "PATH": "/usr/bin",
-    "QT_QPA_PLATFORM": "windows:fontengine=gdi",  # With Wine's DirectWrite, every letter is a box.
+    # Qt finds no font through Wine's DirectWrite. Wine passes on a variable of Qt's only if it has this prefix.
+    "WINEQT_QPA_PLATFORM": "windows:fontengine=gdi",
     "WGPU_BACKEND_TYPE": "Vulkan",  # Wine's Direct3D 12 cannot compile wgpu's shaders.
     "WINEDEBUG": "-all",
     # NumPy needs Microsoft's C library, and LibRaw its OpenMP. A crash must not wait for a debugger.
