@@ -222,11 +222,14 @@ def test_other_architectures_tile_exactly_too(name):
 @torch.no_grad()
 def test_a_grown_network_starts_as_its_parent():
     parent = Checkpoint.load(WEIGHTS / "balanced.pt").network.eval()
-    larger = Architecture((64, 80, 128), (1, 1, 3), (2, 2), gated=True, separable_blocks=(0, 1, 0))
-    grown, inputs = Network(larger).eval(), inputs_for(parent)
+    grown, inputs = Network(RECIPES["best"].architecture).eval(), inputs_for(parent)
     grown.inherit(parent)
     assert len(grown.state_dict()) > len(parent.state_dict())
-    assert torch.allclose(grown(*inputs), parent(*inputs), atol=1e-6)
+    assert torch.equal(grown(*inputs), parent(*inputs))
+    # With more channels, the sums are taken in another order.
+    wider = Network(Architecture((64, 80, 128), (1, 1, 3), (2, 2), gated=True)).eval()
+    wider.inherit(parent)
+    assert torch.allclose(wider(*inputs), parent(*inputs), atol=1e-6)
     with pytest.raises(SystemExit, match="does not fit"):
         Network(RECIPES["xtrans"].architecture).inherit(parent)
 
