@@ -1,6 +1,7 @@
 """What a released version stored opens whole. The files in data/ were written by that version."""
 
 import json
+import re
 import shutil
 from dataclasses import replace
 
@@ -63,3 +64,12 @@ def test_the_held_edit(tmp_path):
 def test_the_calibration_table():
     expected = [Row(1600, 0.000208, 2.355e-07, 3.4, 1.2e-09, 8e-10), Row(3200, 0.0005, 1e-6)]
     assert read_table(RELEASED / "noise-table.csv") == expected
+
+
+def test_a_crop_that_does_not_say_how_it_is_measured_keeps_its_frame(tmp_path):
+    update_sidecar(raw := shoot(tmp_path / "a.dng"), {"crop": ((0.1, 0.2), (0.8, 0.9)), "angle": 5})
+    assert not read_sidecar(raw).crop_inscribed
+    file = tmp_path / "a.dng.xmp"
+    earlier, count = re.subn(rb'photosite:CropInscribed="\w+"', b"", file.read_bytes())
+    file.write_bytes(earlier)
+    assert (count, read_sidecar(raw).crop_inscribed) == (1, True)

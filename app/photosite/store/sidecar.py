@@ -96,7 +96,9 @@ class Sidecar:
             raise self._xmp.fault(f"is damaged: {error}") from error
         if version == "1" and "crop" in values:
             # Its crop was of the frame that the file records, whatever aspect ratio had been chosen in the camera.
-            values |= {"framing": "recorded", "crop_inscribed": True}
+            values["framing"] = "recorded"
+        if "crop" in values:  # Releases before 0.5 did not say how they measured it.
+            values.setdefault("crop_inscribed", True)
         return values, unknown
 
     def _remembered(self, parsed: _Parsed) -> _Parsed:
@@ -116,6 +118,8 @@ class Sidecar:
         recorded = state.differences(Edit())
         if recorded:
             recorded = {name: getattr(state, name) for name in ALWAYS_RECORDED} | recorded
+        if "crop" in recorded:
+            recorded["crop_inscribed"] = state.crop_inscribed
         recorded |= {"copies": state.copies} if state.copies else {}
         plain = to_plain(State, recorded)
         present = self._xmp.properties(NAMESPACE)
