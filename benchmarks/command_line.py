@@ -7,6 +7,7 @@ from pathlib import Path
 from benchmarks.frames import frame
 from benchmarks.measure import median_seconds, photosite, report, run, seconds
 from photosite.edit.edit import Edit
+from photosite.learned.inference import Inference
 from photosite.learned.job import Job
 from photosite.photo.network_input import inference_for
 from photosite.photo.photo import Photo
@@ -20,10 +21,13 @@ def export(raw: Path, *options: str) -> list[str]:
     return photosite("export", raw, "-o", raw.parent / "out", "--no-cache", "--overwrite", *options)
 
 
-def infer(photo: Photo, model: str) -> None:
-    inference = inference_for(photo, Edit(model=model))
+def run_network(inference: Inference | None) -> None:
     assert inference
     Job(inference, None, lambda *_: None, lambda _: None).join()
+
+
+def infer(photo: Photo, model: str) -> None:
+    run_network(inference_for(photo, Edit(model=model)))
 
 
 def single(folder: Path) -> None:

@@ -7,13 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.command_line import run_network
 from benchmarks.frames import frame
 from benchmarks.measure import median_seconds, report
 from photosite.edit.edit import Edit
 from photosite.export.parts import PartRenderer
 from photosite.learned.engine import Engine
-from photosite.learned.inference import Inference
-from photosite.learned.job import Job
 from photosite.learned.runtime import CPU, PROVIDERS
 from photosite.photo.network_input import inference_for
 from photosite.photo.photo import Photo
@@ -21,10 +20,6 @@ from photosite.photo.warp import View
 from photosite.raw.decode import decode
 from photosite.render.devices import open_gpu
 from photosite.render.stages.stage import Output
-
-
-def run_network(inference: Inference) -> None:
-    Job(inference, None, lambda *_: None, lambda _: None).join()
 
 
 def devices(folder: Path) -> None:
@@ -39,7 +34,7 @@ def devices(folder: Path) -> None:
         if engine.builder.is_alive():
             engine.builder.join()
         if engine.choose() != name:
-            report(f"{name}", f"not in use: {engine.refusals[name]}")
+            report(name, f"not in use: {engine.refusals[name]}")
             continue
         report(f"{name}: ready in", f"{time.perf_counter() - start:.2f} s")
         inference = replace(on_cpu, engine=engine)
@@ -48,7 +43,7 @@ def devices(folder: Path) -> None:
             report(f"{name}: a tile matches the CPU's 8-bit result to", f"{-10 * np.log10(error):.0f} dB")
         report(f"{name}: balanced on all of 20 MP", f"{median_seconds(partial(run_network, inference)):.3f} s")
         for incident in engine.take_incidents():
-            report(f"{name}", incident)
+            report(name, incident)
 
     renderer, edit = PartRenderer(open_gpu()), Edit(learned=False, angle=2, shadows=40)
     render = partial(renderer.pixels, photo, edit, View.whole(photo.warp(edit)), Output(), "uint8", lambda _: None)

@@ -1,5 +1,7 @@
 """Large simulated raws to time things on."""
 
+import os
+import shutil
 from functools import cache
 from pathlib import Path
 
@@ -8,6 +10,7 @@ import numpy as np
 from photosite.raw.pattern import BAYER
 from photosite.simulate.sample import harbour
 from photosite.simulate.sensor import Sensor
+from photosite.store.sidecar import sidecar_path
 
 
 @cache
@@ -25,3 +28,16 @@ def frame(path: Path, megapixels: float, pattern: np.ndarray = BAYER, variant: i
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(Sensor(pattern=pattern).dng(counts))
     return path
+
+
+def real_or_simulated(folder: Path, variant: int = 0) -> Path:
+    """A copy of the raw that PHOTOSITE_RAW names, with its edit, or else a simulated frame of 20 MP."""
+    if "PHOTOSITE_RAW" not in os.environ:
+        return frame(folder / f"{variant}.dng", 20, variant=variant)
+    real = Path(os.environ["PHOTOSITE_RAW"])
+    folder.mkdir(parents=True, exist_ok=True)
+    # The cache knows a raw by its bytes, and formats that are built on TIFF ignore those past its end.
+    (copy := folder / f"{variant}{real.suffix}").write_bytes(real.read_bytes() + bytes(variant))
+    if sidecar_path(real).exists():
+        shutil.copyfile(sidecar_path(real), sidecar_path(copy))
+    return copy

@@ -1,9 +1,7 @@
-"""The window with a folder of 20,000 raws, and stepping through a shoot. It needs a display of 1920 × 1080."""
+"""The window with a folder of 20,000 raws, and stepping through a shoot."""
 
 import itertools
 import os
-import re
-import shutil
 import statistics
 import time
 from collections.abc import Callable
@@ -12,19 +10,14 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication
 
-from benchmarks.frames import frame
-from benchmarks.measure import report, seconds
-from benchmarks.window import pause, wait_for
-from photosite.raw.files import raws_in
+from benchmarks.driver import Bench, pause, wait_for
+from benchmarks.frames import real_or_simulated
+from benchmarks.measure import gigabytes, report, seconds, with_helpers
 from photosite.simulate.sample import harbour
 from photosite.simulate.sensor import Sensor
 from photosite.ui.library.filters import PICKED, Filter
 from photosite.ui.library.listing import BY_NAME, BY_TIME
-from photosite.ui.shell.application import apply_theme, start_heartbeat
-from photosite.ui.shell.window import Window
 
 RAWS, STEPS = 20_000, 4
 START = datetime(2026, 6, 13, 9)
@@ -45,48 +38,21 @@ def many_raws(folder: Path) -> Path:
     return folder
 
 
-def shoot_to_step_through(folder: Path) -> Path:
-    """Copies of the first raws in the folder that PHOTOSITE_SHOOT names, or else simulated ones of 20 MP."""
-    folder.mkdir()
-    real = raws_in(Path(named)) if (named := os.environ.get("PHOTOSITE_SHOOT")) else []
-    for number in range(STEPS + 1):
-        if real:
-            shutil.copyfile(real[number], folder / real[number].name)
-        else:
-            frame(folder / f"{number}.dng", 20, variant=number)
-    return folder
-
-
 def gigabytes_with_helpers() -> float:
     """Memory that the processes share is counted once."""
-    tasks = Path("/proc/self/task").glob("*/children")
-    processes = ["self", *(child for task in tasks for child in task.read_text().split())]
-    totals = (re.search(r"Pss:\s*(\d+)", Path(f"/proc/{each}/smaps_rollup").read_text()) for each in processes)
-    return sum(int(total[1]) for total in totals if total) * 1024 / 1e9
+    return sum(gigabytes(pid, "Pss", "smaps_rollup") for pid in with_helpers(os.getpid()))
 
 
-class Bench:
+class GridBench(Bench):
     def __init__(self) -> None:
-        self.window = Window()
+        super().__init__()
         self.listing, self.shoot, self.views = self.window.listing, self.window.shoot, self.window.views
-        self.window.resize(1920, 1080)
-        self.window.show()
-        start_heartbeat(self.window)
         self.most_memory = 0.0
-        self._ticks: list[tuple[float, float]] = []
-        self._clock = QTimer(interval=4, timerType=Qt.TimerType.PreciseTimer)
-        self._clock.timeout.connect(lambda: self._ticks.append((time.perf_counter(), time.thread_time())))
-        self._clock.start()
-        pause(1.5)
 
     def stall(self, task: Callable[[], object]) -> str:
-        """The longest time for which the window answered nothing, and the longest for which it computed."""
-        self._ticks = [(time.perf_counter(), time.thread_time())]
-        task()
-        pause(0.05)
-        stall, work = 1000 * np.diff(self._ticks, axis=0).max(0)
+        stall = super().stall(task)
         self.most_memory = max(self.most_memory, gigabytes_with_helpers())
-        return f"longest stall {stall:.0f} ms, longest work {work:.0f} ms"
+        return stall
 
     def thumbnails(self) -> list[bool]:
         return [bool(self.views.pictures.of(self.listing.shown[place])) for place in self.views.grid.in_sight()]
@@ -113,9 +79,10 @@ class Bench:
         pause(10)
 
 
-def browse(folder: Path) -> None:
-    bench, start = Bench(), time.perf_counter()
-    bench.window.open_paths([folder])
+def library(folder: Path) -> None:
+    many = many_raws(folder / "many")
+    bench, start = GridBench(), time.perf_counter()
+    bench.window.open_paths([many])
     for name, enough in (("the first thumbnail", any), ("a full screen of them", all)):
         wait_for(lambda: bench.listing.shown and enough(bench.thumbnails()))  # noqa: B023
         report(f"Open {RAWS:,} raws to {name}", f"{time.perf_counter() - start:.2f} s")
@@ -133,10 +100,11 @@ def browse(folder: Path) -> None:
     bench.shoot.journal.discard(bench.shoot.journal.photos())  # or another process would go on saving them
 
 
-def step_through(folder: Path) -> None:
-    bench = Bench()
+def stepping(folder: Path) -> None:
+    raws = [real_or_simulated(folder / "shoot", variant) for variant in range(STEPS + 1)]
+    bench = GridBench()
     view, neighbours = bench.window.view, bench.views.neighbours
-    bench.window.open_paths(raws_in(folder)[:1])
+    bench.window.open_paths(raws[:1])
 
     def step() -> None:
         bench.listing.step(1)
@@ -158,19 +126,3 @@ def step_through(folder: Path) -> None:
     wait_for(lambda: view.frame)
     report("  memory, with the helper processes", f"{gigabytes_with_helpers():.2f} GB")
     bench.window.close()
-
-
-def library(folder: Path) -> None:
-    start_application()
-    browse(many_raws(folder / "many"))
-
-
-def stepping(folder: Path) -> None:
-    start_application()
-    step_through(shoot_to_step_through(folder / "shoot"))
-
-
-def start_application() -> None:
-    application = QApplication.instance() or QApplication([])
-    assert isinstance(application, QApplication)
-    apply_theme(application)

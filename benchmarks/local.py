@@ -1,4 +1,4 @@
-"""Masks and healing on a 20 MP frame. It needs the display that the window's suite needs.
+"""Masks and healing on a 20 MP frame.
 
 Objects are timed if PHOTOSITE_OBJECT_MODEL names a folder with the model's weights.
 """
@@ -11,11 +11,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QApplication
 
+from benchmarks.driver import EditBench, pause
 from benchmarks.frames import frame
 from benchmarks.measure import median_seconds, photosite, report, run, seconds
-from benchmarks.window import Bench, pause
 from photosite.edit.masks import Brush, ColourRange, Linear, LuminanceRange, Mask, Radial, Stroke
 from photosite.edit.paths import Values, with_values
 from photosite.edit.spots import Spot
@@ -23,7 +22,6 @@ from photosite.learned import object_model
 from photosite.photo.objects import ObjectFinder
 from photosite.photo.strokes import packed_points
 from photosite.store.sidecar import Sidecar
-from photosite.ui.shell.application import apply_theme, start_heartbeat
 
 EXPORT_ROUNDS = 5
 
@@ -60,11 +58,7 @@ def local(folder: Path) -> None:
     without, with_them = map(statistics.median, zip(*rounds, strict=True))
     report("Export with 8 masks and 20 spots", f"{with_them:.2f} s, {with_them / without:.2f}× as long as without")
 
-    application = QApplication.instance() or QApplication([])
-    assert isinstance(application, QApplication)
-    apply_theme(application)
-    bench, stroke = Bench(), Stroke(id="z", size=3)
-    start_heartbeat(bench.window)
+    bench, stroke = EditBench(), Stroke(id="z", size=3)
     bench.open(edited, None, bench.finished)
 
     def paint(step: int) -> Values:

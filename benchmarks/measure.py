@@ -38,9 +38,14 @@ def run(command: list[str], cores: int | None = None) -> float:
     return peak
 
 
-def gigabytes(pid: int, field: str = "VmRSS") -> float:
-    found = re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+def gigabytes(pid: int, field: str = "VmRSS", file: str = "status") -> float:
+    found = re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/{file}").read_text())
     return int(found[1]) * 1024 / 1e9 if found else 0
+
+
+def with_helpers(pid: int) -> list[int]:
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    return [pid, *(int(child) for each in lists for child in each.read_text().split())]
 
 
 def report(what: str, figure: str) -> None:

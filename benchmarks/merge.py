@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.measure import gigabytes, photosite, report
+from benchmarks.measure import gigabytes, photosite, report, with_helpers
 from photosite.simulate.sample import harbour
 from photosite.simulate.sensor import Sensor
 
@@ -38,9 +38,7 @@ def export(raws: list[Path]) -> tuple[float, float, float]:
     process = subprocess.Popen(photosite("export", *raws, *options), stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with contextlib.suppress(OSError):  # A thread or a decoder may end meanwhile.
-            lists = Path(f"/proc/{process.pid}/task").glob("*/children")
-            children = [int(pid) for each in lists for pid in each.read_text().split()]
-            peak = max(peak, sum(map(gigabytes, [process.pid, *children])))
+            peak = max(peak, sum(map(gigabytes, with_helpers(process.pid))))
         time.sleep(0.05)
     if process.returncode:
         raise SystemExit("the export failed")

@@ -1,17 +1,15 @@
-"""Every tool of the panel at once, on a 20 MP frame. It needs the display that the window's suite needs."""
+"""Every tool of the panel at once."""
 
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QApplication
 
-from benchmarks.frames import frame
+from benchmarks.driver import EditBench, pause
+from benchmarks.frames import real_or_simulated
 from benchmarks.measure import report
-from benchmarks.window import Bench, pause
 from photosite.edit.paths import Values, with_values
 from photosite.store.profile_files import LUTS
 from photosite.store.sidecar import Sidecar
-from photosite.ui.shell.application import apply_theme
 
 BENT = ((0.0, 0.0), (0.5, 0.55), (1.0, 1.0))
 AT_30 = """
@@ -30,12 +28,9 @@ def every_tool(folder: Path) -> Values:
 
 
 def tools(folder: Path) -> None:
-    sidecar = Sidecar(raw := frame(folder / "frame.dng", 20))
+    sidecar = Sidecar(raw := real_or_simulated(folder))
     sidecar.write(with_values(sidecar.state, every_tool(folder)))
-    application = QApplication.instance() or QApplication([])
-    assert isinstance(application, QApplication)
-    apply_theme(application)
-    bench = Bench()
+    bench = EditBench()
     bench.open(raw, None, bench.finished)
     for zoom, name in ((None, "fit"), (1, "100%")):
         bench.view.canvas.zoom_to(zoom)
