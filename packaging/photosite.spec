@@ -24,8 +24,6 @@ QImage(str(ROOT / "resources" / "icons" / "photosite.svg")).save(str(WORK / "ico
 
 data = [(ROOT / folder, f"photosite/{folder}") for folder in ("gpu_shaders", "models", "resources")]
 data += [(file, ".") for file in (WORK / "THIRD-PARTY-NOTICES.txt", ROOT / "LICENSE", ROOT / "training" / "photos.csv")]
-if sys.platform == "linux":
-    data += [(file, "share") for file in (HERE / "photosite.desktop", *HERE.glob("*.metainfo.xml"))]
 analysis = Analysis(
     [HERE / "frozen_main.py"],
     pathex=[str(ROOT / "app")],
