@@ -1,12 +1,17 @@
 """The program starts whatever has happened to its own files, and failures reach the log."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from photosite import folders, log
 from photosite.errors import PhotositeError, explain
+from photosite.export.presets import ExportPresets
+from photosite.export.settings import ExportSettings
 from photosite.learned import manifest
+from photosite.store.lens_choices import choose_lens
+from photosite.store.preferences import Preferences
 from photosite.store.presets import Presets, presets_path
 from support import photosite, shoot
 
@@ -76,3 +81,40 @@ def test_the_log_is_limited(tmp_path):
     sizes = [file.stat().st_size for file in folders.user_data().iterdir()]
     assert len(sizes) == 2
     assert max(sizes) <= log.LARGEST_BYTES
+
+
+def test_an_entry_that_is_no_preset_harms_no_other_and_is_kept():
+    spoil(presets_path(), json.dumps({"Plain": {"contrast": "5"}, "note": "from the studio"}, indent=1))
+    (presets := Presets(pytest.fail)).save("New", {"shadows": 5})
+    assert presets.values("Plain") == {"contrast": 5}
+    with pytest.raises(PhotositeError, match=r"line 5.*not a set of named settings"):
+        presets.values("note")
+
+
+@pytest.mark.parametrize(
+    ("name", "save"),
+    [
+        ("presets.json", lambda: Presets(print).save("New", {})),
+        ("export-presets.json", lambda: ExportPresets(print).save("New", ExportSettings(Path()))),
+        ("lenses.json", lambda: choose_lens("New", "packed")),
+        ("preferences.json", Preferences().save),
+    ],
+)
+def test_settings_that_cannot_be_read_are_not_replaced_and_unknown_ones_stay(monkeypatch, name, save):
+    def refuse(path):
+        raise PermissionError(13, "Permission denied")
+
+    path = spoil(folders.user_config() / name, '{"Old": {}}')
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "read_bytes", refuse)
+        with pytest.raises(PermissionError):
+            save()
+    save()
+    assert "Old" in json.loads(path.read_text())
+
+
+@pytest.mark.parametrize("text", ['{"lightroom_sidecars": "false"}', '{"cache_folder": null}'])
+def test_a_preference_of_the_wrong_kind_is_not_misread(text):
+    spoil(folders.user_config() / "preferences.json", text)
+    notices = []
+    assert (Preferences.load(notices.append), len(notices)) == (Preferences(), 1)

@@ -7,10 +7,9 @@ from photosite import folders
 from photosite.edit.paths import Plain, Values, from_plain, to_plain
 from photosite.errors import PhotositeError
 from photosite.export.settings import NOT_IN_NAMES, ExportSettings
-from photosite.store.settings_file import Notify, read_settings, write_settings
+from photosite.store.settings_file import Notify, named_settings, read_entries, write_entries
 
-Stored = dict[str, dict[str, Plain]]
-SUPPLIED: Stored = {
+SUPPLIED: dict[str, dict[str, Plain]] = {
     "Full size": {},
     "Web": {"long_edge": "2048", "quality": "85", "sharpen_for": "screen", "location": "False"},
     "Print": {"format": "tiff", "space": "adobe-rgb", "sharpen_for": "glossy"},
@@ -47,7 +46,7 @@ class ExportPresets:
         name, plain = presets[name.casefold()]
         try:
             _check_name(name)
-            return name, ExportSettings(Path()).values(names=False) | parse_settings(plain)
+            return name, ExportSettings(Path()).values(names=False) | parse_settings(named_settings(plain))
         except ValueError as error:
             raise PhotositeError(f"The preset “{name}” in {export_presets_path()} cannot be used: {error}.") from error
 
@@ -57,19 +56,16 @@ class ExportPresets:
         except ValueError as error:
             raise PhotositeError(f"The preset cannot be saved: {error}.") from error
         plain = to_plain(ExportSettings, settings.values(names=False))
-        write_settings(export_presets_path(), self._without(name) | {name: plain})
+        write_entries(export_presets_path(), self._removal_of(name) | {name: plain}, self._notify)
 
     def delete(self, name: str) -> None:
-        write_settings(export_presets_path(), self._without(name))
+        write_entries(export_presets_path(), self._removal_of(name), self._notify)
 
-    def _without(self, name: str) -> Stored:
-        return {other: plain for other, plain in self._own().items() if other.casefold() != name.casefold()}
+    def _removal_of(self, name: str) -> dict[str, object]:
+        return {other: None for other in self._own() if other.casefold() == name.casefold()}
 
-    def _own(self) -> Stored:
-        def parse(stored: Any) -> Stored:
-            return {name: dict(plain) for name, plain in stored.items()}
-
-        return read_settings(export_presets_path(), parse, self._notify) or {}
+    def _own(self) -> dict[str, Any]:
+        return read_entries(export_presets_path(), self._notify)
 
 
 def _check_name(name: str) -> None:

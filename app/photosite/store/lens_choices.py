@@ -4,7 +4,7 @@ import logging
 from pathlib import Path
 
 from photosite import folders
-from photosite.store.settings_file import Notify, read_settings, write_settings
+from photosite.store.settings_file import Notify, read_entries, write_entries
 
 log = logging.getLogger(__name__)
 
@@ -14,7 +14,7 @@ def _path() -> Path:
 
 
 def lens_choices(notify: Notify = log.error) -> dict[str, str]:
-    return read_settings(_path(), lambda stored: {key: str(packed) for key, packed in stored.items()}, notify) or {}
+    return {key: str(packed) for key, packed in read_entries(_path(), notify).items()}
 
 
 def chosen_lens(key: str) -> str:
@@ -23,4 +23,4 @@ def chosen_lens(key: str) -> str:
 
 def choose_lens(key: str, packed: str) -> None:
     """Empty leaves it to Photosite again."""
-    write_settings(_path(), {other: each for other, each in (lens_choices() | {key: packed}).items() if each})
+    write_entries(_path(), {key: packed or None})

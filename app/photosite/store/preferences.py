@@ -1,11 +1,12 @@
 """Settings that the window and the command line share."""
 
+import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from photosite import folders
-from photosite.store.settings_file import Notify, read_settings, write_settings
+from photosite.store.settings_file import Notify, read_settings, write_entries
 
 
 def preferences_path() -> Path:
@@ -25,10 +26,17 @@ class Preferences:
     @staticmethod
     def load(notify: Notify) -> "Preferences":
         def parse(stored: Any) -> Preferences:
-            defaults = asdict(Preferences())
-            return Preferences(**{name: type(value)(stored.get(name, value)) for name, value in defaults.items()})
+            return Preferences(**{name: _like(x, stored.get(name, x)) for name, x in asdict(Preferences()).items()})
 
         return read_settings(preferences_path(), parse, notify) or Preferences()
 
     def save(self) -> None:
-        write_settings(preferences_path(), asdict(self))
+        write_entries(preferences_path(), asdict(self))
+
+
+def _like(default: object, value: Any) -> Any:
+    """Python's own conversions would take "false" for true, and null for a folder named None."""
+    value = float(value) if isinstance(default, float) else value
+    if type(value) is not type(default):
+        raise TypeError(f"{json.dumps(value)} stands where the like of {json.dumps(default)} belongs")
+    return value

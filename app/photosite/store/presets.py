@@ -15,7 +15,7 @@ from photosite.edit.edit import MASKS, Edit
 from photosite.edit.paths import Plain, Values, from_plain, to_plain
 from photosite.edit.spots import HEALING
 from photosite.errors import PhotositeError
-from photosite.store.settings_file import Notify, read_settings, write_settings
+from photosite.store.settings_file import Notify, named_settings, read_entries, write_entries
 
 CARRIED = (*GROUPS, HEALING, MASKS)
 """The groups of settings that can go from one photo to another."""
@@ -39,8 +39,8 @@ def preset_values(name_or_file: str, notify: Notify) -> Values:
     from photosite.store.lightroom.files import read_preset
 
     imported = read_preset(path)
-    if left_out := imported.left_out + ("its crop",) * bool(imported.crop):
-        notify(f"{path.name}: {left_out_text(left_out)}")
+    if imported.left_out:
+        notify(f"{path.name}: {left_out_text(imported.left_out)}")
     return imported.values
 
 
@@ -61,7 +61,7 @@ class Presets:
 
     def __init__(self, notify: Notify) -> None:
         self._notify = notify
-        self._read: tuple[object, dict[str, dict[str, Plain]]] = None, {}
+        self._read: tuple[object, dict[str, Any]] = None, {}
 
     def names(self) -> list[str]:
         """Of the user's."""
@@ -78,27 +78,28 @@ class Presets:
                 known = ", ".join([*self.names(), *self.supplied()][-40:])
                 raise PhotositeError(f"There is no preset named “{name}”. Among those that there are: {known}.")
             return Edit().of_groups(LOOK) | from_plain(Edit, _supplied()[name])
-        # Format 1 measured its crops otherwise. A later preset with a crop says how.
-        values: Values = {"crop_inscribed": True} if "crop" in stored else {}
-        for path, plain in stored.items():
-            try:
+        values, path = {}, name
+        try:
+            for path, plain in named_settings(stored).items():
                 values |= from_plain(Edit, {path: plain})
-            except ValueError as error:
-                place = f"{presets_path()}, line {_line_of(name, path)}"
-                raise PhotositeError(f"The preset “{name}” in {place}, cannot be used: {error}.") from error
+        except ValueError as error:
+            place = f"{presets_path()}, line {_line_of(name, path)}"
+            raise PhotositeError(f"The preset “{name}” in {place}, cannot be used: {error}.") from error
+        if "crop" in values:  # Releases before 0.5 did not say how they measured it.
+            values.setdefault("crop_inscribed", True)
         return {path: x for path, x in values.items() if controls_of(Edit)[path.partition("/")[0]].group in CARRIED}
 
     def save(self, name: str, values: Values) -> None:
-        write_settings(presets_path(), self._stored() | {name: to_plain(Edit, values)})
+        write_entries(presets_path(), {name: to_plain(Edit, values)}, self._notify)
 
     def delete(self, name: str) -> None:
-        write_settings(presets_path(), {other: plain for other, plain in self._stored().items() if other != name})
+        write_entries(presets_path(), {name: None}, self._notify)
 
     def import_files(self, paths: Sequence[Path]) -> ImportReport:
         """Lightroom's. A faulty file holds up no other, and a different preset of the same name is kept."""
         from photosite.store.lightroom.files import read_preset
 
-        added, report = dict(self._stored()), ImportReport()
+        known, report = dict(self._stored()), ImportReport()
         for path in paths:
             try:
                 imported = read_preset(path)
@@ -107,28 +108,24 @@ class Presets:
                 continue
             plain = to_plain(Edit, imported.values)
             names = (f"{imported.name} {number}" if number > 1 else imported.name for number in count(1))
-            name = next(name for name in names if added.get(name, plain) == plain and name not in _supplied())
-            added[name] = plain
+            name = next(name for name in names if known.get(name, plain) == plain and name not in _supplied())
+            known[name] = plain
             report.names.append(name)
-            for setting in imported.left_out + ("its crop",) * bool(imported.crop):
+            for setting in imported.left_out:
                 report.left_out.setdefault(setting, []).append(name)
         if report.names:
-            write_settings(presets_path(), added)
+            write_entries(presets_path(), {name: known[name] for name in report.names}, self._notify)
         return report
 
-    def _stored(self) -> dict[str, dict[str, Plain]]:
+    def _stored(self) -> dict[str, Any]:
         """Hundreds of presets take too long to read each time that the pointer passes over one."""
-
-        def parse(stored: Any) -> dict[str, dict[str, Plain]]:
-            return {name: dict(plain) for name, plain in stored.items()}
-
         try:
             status = presets_path().stat()
             version: object = status.st_ino, status.st_mtime_ns, status.st_size
         except OSError:
             version = object()
         if version != self._read[0]:
-            self._read = version, read_settings(presets_path(), parse, self._notify) or {}
+            self._read = version, read_entries(presets_path(), self._notify)
         return self._read[1]
 
 

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,27 +15,48 @@ Notify = Callable[[str], object]
 """Takes a sentence for the user."""
 DAMAGE = (ValueError, TypeError, KeyError, AttributeError, RecursionError)
 
+log = logging.getLogger(__name__)
+
 
 def read_settings(path: Path, parse: Callable[[Any], T], notify: Notify) -> T | None:
+    try:
+        return _read(path, parse, notify)
+    except OSError as error:
+        log.exception("%s cannot be read", path)
+        notify(f"{path} cannot be read ({error.strerror}), and is not used.")
+        return None
+
+
+def read_entries(path: Path, notify: Notify) -> dict[str, Any]:
+    """By their names, and as they are stored, so that a faulty one harms no other."""
+    return read_settings(path, named_settings, notify) or {}
+
+
+def write_entries(path: Path, changed: Mapping[str, object], notify: Notify = log.error) -> None:
+    """None removes an entry. The others stay, so a file that cannot be read raises OSError and is not replaced."""
+    entries = (_read(path, named_settings, notify) or {}) | dict(changed)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, json.dumps({name: x for name, x in entries.items() if x is not None}, indent=2).encode())
+
+
+def named_settings(entry: object) -> dict[str, Any]:
+    if not isinstance(entry, dict):
+        raise ValueError("it is not a set of named settings")
+    return entry
+
+
+def _read(path: Path, parse: Callable[[Any], T], notify: Notify) -> T | None:
     try:
         return parse(json.loads(path.read_bytes()))
     except (FileNotFoundError, NotADirectoryError):
         pass
-    except OSError as error:
-        logging.getLogger(__name__).exception("%s cannot be read", path)
-        notify(f"{path} cannot be read ({error.strerror}), and is not used.")
     except DAMAGE as error:
         set_aside(path, error, notify)
     return None
 
 
-def write_settings(path: Path, plain: object) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, json.dumps(plain, indent=2).encode())
-
-
 def set_aside(path: Path, error: Exception, notify: Notify) -> Path:
-    logging.getLogger(__name__).error("%s is damaged", path, exc_info=error)
+    log.error("%s is damaged", path, exc_info=error)
     names = (path.with_name(f"{path.name}.damaged{f'-{number}' * (number > 1)}") for number in count(1))
     aside, outcome = next(name for name in names if not name.exists()), "is not used"
     with contextlib.suppress(OSError):

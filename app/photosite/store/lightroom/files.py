@@ -1,7 +1,7 @@
 """A preset of Lightroom's, or its edit of a photo."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from photosite.edit.edit import Edit
@@ -78,6 +78,8 @@ def read_preset(path: Path) -> Imported:
     if settings.text("PresetType") == "Look":
         raise settings.fault("PresetType", "“Normal” in a preset; this is a profile, which Photosite cannot use")
     imported = _read(xmp, settings)
+    if imported.crop:
+        imported = replace(imported, left_out=(*imported.left_out, "its crop"), crop=None)
     if not imported.values:
         rest = f"; it has only {', '.join(imported.left_out)}" * bool(imported.left_out)
         raise PhotositeError(f"{path.name} has none of Lightroom's settings that Photosite can use{rest}")
