@@ -20,7 +20,8 @@ from photosite.raw.decode import decode
 from photosite.raw.exif import with_exif
 from photosite.raw.header import Shot, read_header
 from photosite.raw.metadata import ExportNotes, ExportRecord, Metadata
-from photosite.store.sidecar import share_notes, sidecar_path, sidecars_of
+from photosite.store.shared_sidecar import share_notes
+from photosite.store.sidecar import sidecar_path, sidecars_of
 from support import REAL_RAWS, needs_real_raws, photosite, read_sidecar, shoot, tagged, update_sidecar
 
 needs_exiftool = pytest.mark.skipif(not shutil.which("exiftool"), reason="exiftool is not installed")
@@ -199,3 +200,10 @@ def test_an_emptied_note_hides_only_what_is_there_to_hide(tmp_path):
     update_sidecar(raw, {"caption": "", "keywords/sea": False, "label": "", "pick": False})
     raw.with_suffix(".xmp").write_text(LIGHTROOM)
     assert read_sidecar(raw) == with_values(THEIRS, {"creator": "Me"})
+
+
+def test_a_dng_that_is_named_after_a_raw_leaves_that_raws_sidecar_alone(tmp_path):
+    (original := tmp_path / "a.CR3").touch()
+    update_sidecar(original, {"rating": 5})
+    share_notes(converted := tmp_path / "a.CR3.dng", State(), State(rating=-1))
+    assert (read_sidecar(original).rating, read_sidecar(converted).rating, sidecars_of(converted)) == (5, 0, [])

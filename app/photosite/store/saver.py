@@ -18,7 +18,8 @@ from photosite.store.changes import apply_changes
 from photosite.store.journal import Journal, PhotoKey, journal_path
 from photosite.store.photo_record import open_sidecar
 from photosite.store.settings_file import Notify
-from photosite.store.sidecar import lightroom_path, share_notes, sidecar_path
+from photosite.store.shared_sidecar import share_notes
+from photosite.store.sidecar import sidecar_path
 
 # Between two writes of a sidecar while its slider is dragged.
 PAUSE_S = 0.15
@@ -48,8 +49,6 @@ def save(journal: Journal, photo: PhotoKey, share: Notify | None = None) -> str:
             if share and state != before:
                 try:
                     share_notes(photo.raw, before, state)
-                except OSError as error:
-                    share(f"{lightroom_path(photo.raw).name} cannot be written ({error.strerror}).")
                 except PhotositeError as error:
                     share(f"{error}, and is left as it is.")
     except Exception as error:

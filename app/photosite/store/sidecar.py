@@ -13,9 +13,9 @@ from photosite.edit.edit import Edit, State
 from photosite.edit.notes import Notes
 from photosite.edit.paths import BadValueError, Plain, UnknownSettingError, Values, from_plain, to_plain
 from photosite.errors import PhotositeError
-from photosite.raw.files import SUFFIXES
 from photosite.raw.header import Header, read_header
 from photosite.store.orphans import orphan_of
+from photosite.store.shared_sidecar import has_twin, lightroom_path
 from photosite.store.xmp import Xmp
 from photosite.store.xmp_notes import notes_in, notes_of_camera, remove_notes, write_notes
 
@@ -26,7 +26,6 @@ VERSION, RAW = "Version", "RawFingerprint"
 # Written even at their defaults, so that the intent outlasts a change of those.
 ALWAYS_RECORDED = ("learned", "strength", "model")
 OWN_SETTINGS = controls_of(State).keys() - controls_of(Notes).keys()
-SHARED_NOTES = ("rating", "label", "keywords")
 LARGE_BYTES = 50_000
 
 _Parsed = tuple[Values, dict[str, Plain]]
@@ -39,20 +38,10 @@ def sidecar_path(raw: Path) -> Path:
     return raw.with_name(raw.name + ".xmp")
 
 
-def lightroom_path(raw: Path) -> Path:
-    """Where Lightroom and Bridge look. Raws that differ only in their suffix share it."""
-    usual, capitals = raw.with_suffix(".xmp"), raw.with_suffix(".XMP")
-    return capitals if not os.path.lexists(usual) and os.path.lexists(capitals) else usual
-
-
 def sidecars_of(raw: Path) -> list[Path]:
     """Those that exist, and are this raw's alone."""
-    found = [path for path in (sidecar_path(raw), lightroom_path(raw)) if os.path.lexists(path)]
-    if lightroom_path(raw) in found:
-        suffixes = {spelt for suffix in SUFFIXES - {raw.suffix.lower()} for spelt in (suffix, suffix.upper())}
-        if any(os.path.lexists(raw.with_suffix(suffix)) for suffix in suffixes):
-            found.pop()
-    return found
+    shared = None if has_twin(raw) else lightroom_path(raw)
+    return [path for path in (sidecar_path(raw), shared) if path and os.path.lexists(path)]
 
 
 class Sidecar:
@@ -139,28 +128,12 @@ class Sidecar:
         self.state = state
 
 
-def share_notes(raw: Path, before: State, after: State) -> None:
-    """Makes the same change in IMG.xmp, and adds what that lacks. What Lightroom has changed there since stays."""
-    xmp = Xmp(lightroom_path(raw))
-    theirs, wanted = notes_in(xmp), {}
-    for name in SHARED_NOTES:
-        value = getattr(after, name)
-        if value != getattr(before, name) or (value and name not in theirs):
-            wanted[name] = value
-    if "keywords" in wanted:
-        added_there = [word for word in theirs.get("keywords", ()) if word not in before.keywords + after.keywords]
-        wanted["keywords"] += tuple(added_there)
-    if wanted := {name: value for name, value in wanted.items() if value != theirs.get(name)}:
-        write_notes(xmp, wanted)
-        xmp.save(xmp.path)
-
-
 def _other_sources(raw: Path, header: Header) -> Iterator[Xmp]:
     """They are not ours, so their faults are not ours to report."""
     if header.xmp:
         with contextlib.suppress(PhotositeError):
             yield Xmp(raw, header.xmp)
-    if os.path.lexists(path := lightroom_path(raw)):
+    if (path := lightroom_path(raw)) and os.path.lexists(path):
         with contextlib.suppress(PhotositeError):
             yield Xmp(path)
 

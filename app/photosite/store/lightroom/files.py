@@ -10,7 +10,7 @@ from photosite.errors import PhotositeError
 from photosite.store.lightroom.adjustments import adjustments, name_the_rest
 from photosite.store.lightroom.gradients import masks
 from photosite.store.lightroom.settings import CAMERA_RAW, Settings
-from photosite.store.sidecar import lightroom_path
+from photosite.store.shared_sidecar import lightroom_path
 from photosite.store.xmp import Xmp
 
 TIFF = "http://ns.adobe.com/tiff/1.0/"
@@ -88,7 +88,9 @@ def read_preset(path: Path) -> Imported:
 
 def read_edit(raw: Path) -> Imported | None:
     """From the sidecar that Lightroom or Camera Raw keeps beside a raw, if there is one with settings."""
-    xmp = Xmp(lightroom_path(raw))
+    if not (path := lightroom_path(raw)):
+        return None
+    xmp = Xmp(path)
     settings = Settings(xmp.path, properties := xmp.properties(CAMERA_RAW))
     # A raw and a JPEG, or two raws, may share a name.
     if properties and Path(settings.text("RawFileName") or raw).suffix.lower() == raw.suffix.lower():
