@@ -1,8 +1,10 @@
 """Changes on their way through the journal into sidecars."""
 
+import contextlib
 import os
 import shutil
 import sqlite3
+import sys
 import tempfile
 from pathlib import Path
 
@@ -16,10 +18,13 @@ from photosite.edit.edit import State
 from photosite.edit.masks import Mask, Radial, new_id
 from photosite.edit.paths import value_at, with_values
 from photosite.errors import PhotositeError
+from photosite.store import database as database_module
 from photosite.store import journal as journal_module
+from photosite.store import xmp
 from photosite.store.changes import Change
 from photosite.store.document import Document
 from photosite.store.journal import Journal
+from photosite.store.profile_files import LUTS
 from photosite.store.saver import save
 from photosite.store.sidecar import sidecar_path
 from support import RELEASED, read_sidecar, update_sidecar
@@ -136,12 +141,12 @@ def test_a_full_disk_leaves_the_old_sidecar_and_the_change_in_memory(raw, monkey
         raise OSError(28, "No space left on device")
 
     def refuse_once(database, statements):
-        monkeypatch.setattr(journal_module, "_transact", transact)
+        monkeypatch.setattr(database_module, "_transact", transact)
         raise sqlite3.OperationalError("database or disk is full")
 
     update_sidecar(raw, {"strength": 70})
-    session, transact = Session(), journal_module._transact
-    monkeypatch.setattr(journal_module, "_transact", refuse_once)
+    session, transact = Session(), database_module._transact
+    monkeypatch.setattr(database_module, "_transact", refuse_once)
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
         session.change([raw], {"strength": 20})
@@ -277,3 +282,46 @@ def test_a_sidecar_that_another_program_reads_for_a_moment_is_saved(raw, monkeyp
     monkeypatch.setattr(Path, "replace", refuse_once)
     session.change([raw], {"strength": 20})
     assert (session.save(), read_sidecar(raw).strength) == ([], 20)
+
+
+def test_a_raw_that_is_renamed_again_and_again_keeps_its_latest_edit(raw):
+    session = Session()
+    for number in range(1, 9):
+        session.change([raw], {"contrast": number})
+        session.save()
+        os.utime(sidecar_path(raw), (number, number))
+        raw = raw.rename(raw.with_stem(str(number)))
+        assert session.document(raw).state.contrast == number
+
+
+def test_a_sidecar_never_grows_beyond_what_can_be_read(raw, monkeypatch):
+    update_sidecar(raw, {"strength": 70})
+    monkeypatch.setattr(xmp, "LARGEST_BYTES", 2000)
+    (session := Session()).change([raw], {"caption": "x" * 2000})
+    assert "larger than the limit" in session.save()[0]
+    assert (read_sidecar(raw), len(Session().document(raw).state.caption)) == (State(strength=70), 2000)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has names that are not text")
+def test_a_lut_whose_name_is_not_text_can_be_stored(raw, tmp_path):
+    (file := tmp_path / os.fsdecode(b"caf\xe9.cube")).write_bytes(b"content")
+    (session := Session()).change([raw], {"lut": LUTS.install(file)})
+    assert (session.save(), LUTS.read(read_sidecar(raw).lut)) == ([], b"content")
+
+
+def test_damage_deep_in_the_journal_costs_no_change_that_waits(raw):
+    (session := Session()).change([raw], {"contrast": 20})
+    session.journal.close()
+    with contextlib.closing(sqlite3.connect(path := journal_module.journal_path())) as database:
+        (page,), (size,) = (
+            database.execute(query).fetchone()
+            for query in ("SELECT rootpage FROM sqlite_master WHERE name = 'outcomes'", "PRAGMA page_size")
+        )
+    with path.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+    notices = []
+    journal = Journal(notices.append)
+    assert [save(journal, photo) for photo in journal.photos()] == [""]
+    assert (read_sidecar(raw).contrast, journal.durable, journal.photos()) == (20, True, {})
+    assert "journal.sqlite is damaged" in notices[0]

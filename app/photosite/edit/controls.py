@@ -37,8 +37,7 @@ class Text(Control):
         return text
 
     def format(self, value: str) -> str:
-        """XML cannot hold most control characters, or half of a surrogate pair."""
-        return re.sub("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "", value)
+        return storable(value)
 
 
 @dataclass(frozen=True)
@@ -171,6 +170,11 @@ def controls_of(record: type) -> dict[str, Control]:
 @cache
 def _declared(record: Any) -> dict[str, Control]:
     return {each.name: each.metadata["control"] for each in fields(record) if each.metadata}
+
+
+def storable(text: str) -> str:
+    """XML cannot hold most control characters, or half of a surrogate pair."""
+    return re.sub("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "", text)
 
 
 def _point_text(point: Point) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from photosite.edit.controls import Control, Switch, Text, Whole, declare
+from photosite.edit.controls import Control, Switch, Text, Whole, declare, storable
 
 LIBRARY = "Library"
 REJECTED = -1
@@ -21,7 +21,7 @@ class Words(Control):
 
 
 def tidy_word(text: str) -> str:
-    return " ".join(Text("", "", "").format(text).split())
+    return " ".join(storable(text).split())
 
 
 @dataclass(frozen=True, kw_only=True)

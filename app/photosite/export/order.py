@@ -17,7 +17,7 @@ from photosite.raw.metadata import ExportNotes
 from photosite.store.document import Document
 from photosite.store.fingerprint import fingerprint
 from photosite.store.journal import PhotoKey
-from photosite.store.profile_files import with_hash
+from photosite.store.profile_files import PROFILES
 
 if TYPE_CHECKING:
     from photosite.photo.photo import Photo
@@ -34,7 +34,8 @@ def completed(overrides: Values) -> Values:
         overrides = {**overrides, "lut": checked_lut(overrides["lut"])}
     if (profile := overrides.get("profile")) is None:
         return overrides
-    return {"look": "", **overrides, "profile": profile if profile in (STANDARD, CAMERA) else with_hash(profile)}
+    profile = profile if profile in (STANDARD, CAMERA) else PROFILES.with_hash(profile)
+    return {"look": "", **overrides, "profile": profile}
 
 
 @dataclass(frozen=True)

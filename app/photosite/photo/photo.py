@@ -27,7 +27,7 @@ from photosite.raw.mosaic import Mosaic
 from photosite.raw.pattern import name_of
 from photosite.raw.repair import steps
 from photosite.rect import Rect
-from photosite.store.profile_files import read_profile, split_reference
+from photosite.store.profile_files import PROFILES, split_reference
 
 OVERVIEW_SIDE = 400
 
@@ -71,7 +71,7 @@ class Photo:
         if name in (STANDARD, CAMERA):
             return self.profile
         if name not in self._dcp_profiles:
-            data = read_profile(name)
+            data = PROFILES.read(name)
             from photosite.raw.dng_colour import read_dcp, with_profile
 
             try:

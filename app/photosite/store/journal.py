@@ -6,10 +6,7 @@ So a change outlasts a kill, a locked card or a drive that is away, and all wind
 import contextlib
 import hashlib
 import json
-import logging
 import os
-import sqlite3
-import threading
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -21,13 +18,11 @@ from photosite.edit.edit import State
 from photosite.edit.paths import Values, from_plain, to_plain
 from photosite.errors import PhotositeError
 from photosite.store.changes import Change, Outcome
-from photosite.store.settings_file import Notify, read_settings, set_aside
+from photosite.store.database import Database, Statement
+from photosite.store.settings_file import Notify, read_settings
 
 OUTCOMES_KEPT_S = 365 * 24 * 3600
 SCHEMA = """
-PRAGMA journal_mode = WAL;
-PRAGMA synchronous = NORMAL;
-PRAGMA wal_autocheckpoint = 0;
 CREATE TABLE IF NOT EXISTS changes (
     number INTEGER PRIMARY KEY AUTOINCREMENT, raw BLOB, fingerprint TEXT,
     id TEXT, settings TEXT, undoes TEXT, problem TEXT DEFAULT ''
@@ -44,8 +39,6 @@ CREATE TABLE IF NOT EXISTS names (id TEXT PRIMARY KEY, name TEXT, undoes TEXT, t
 CREATE TABLE IF NOT EXISTS shared (reference TEXT PRIMARY KEY, settings TEXT);
 """
 OF_PHOTO = "raw = ? AND fingerprint IN (?, '')"
-
-log = logging.getLogger(__name__)
 
 
 class PhotoKey(NamedTuple):
@@ -67,18 +60,9 @@ def journal_path() -> Path:
     return folders.user_data() / "held-edits" / "journal.sqlite"
 
 
-class Journal:
-    """Any thread may call it. Where its file cannot be written, it carries on in memory and is not `durable`."""
-
+class Journal(Database):
     def __init__(self, notify: Notify) -> None:
-        self._lock, self._notify, self._path = threading.RLock(), notify, journal_path()
-        self.durable = True
-        try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._database = self._open_file()
-        except (OSError, sqlite3.Error):
-            log.exception("%s cannot be opened", self._path)
-            self._database, self.durable = _connect(":memory:"), False
+        super().__init__(journal_path(), SCHEMA, notify, rescued_tables=("shared", "changes"))
         self._take_over_format_1()
 
     @staticmethod
@@ -91,7 +75,7 @@ class Journal:
 
     def add_each(self, changes: Iterable[tuple[Sequence[PhotoKey], Change]]) -> None:
         """All or none of them. A later step of a gesture replaces the one that still waits."""
-        statements: list[tuple[str, list[Any]]] = []
+        statements: list[Statement] = []
         under_way: dict[str, bool] = {}
         for photos, change in changes:
             settings = json.dumps(to_plain(State, change.values))
@@ -191,11 +175,6 @@ class Journal:
     def discard(self, photos: Iterable[PhotoKey]) -> None:
         self._write(("DELETE FROM changes WHERE raw = ? AND fingerprint = ?", [photo.columns for photo in photos]))
 
-    def flush(self) -> None:
-        """Makes all that has been added outlast a power cut. It waits for the disk, and holds up no other call."""
-        with contextlib.suppress(sqlite3.Error), contextlib.closing(sqlite3.connect(self._path)) as database:
-            database.execute("PRAGMA wal_checkpoint")
-
     def forget_old_outcomes(self) -> None:
         oldest = [(time.time() - OUTCOMES_KEPT_S,)]
         self._write(
@@ -203,34 +182,6 @@ class Journal:
             ("DELETE FROM names WHERE time < ?", oldest),
             ("DELETE FROM shared WHERE reference NOT IN (SELECT settings FROM changes)", [()]),
         )
-
-    def close(self) -> None:
-        self._database.close()
-
-    def _open_file(self) -> sqlite3.Connection:
-        try:
-            return _connect(self._path)
-        except sqlite3.OperationalError:
-            raise
-        except sqlite3.DatabaseError as error:
-            set_aside(self._path, error, self._notify)
-            return _connect(self._path)
-
-    def _read(self, query: str, *values: object) -> list[Any]:
-        with self._lock:
-            return self._database.execute(query, values).fetchall()
-
-    def _write(self, *statements: tuple[str, list[Any]]) -> None:
-        with self._lock:
-            try:
-                _transact(self._database, statements)
-            except sqlite3.Error:
-                log.exception("%s cannot be written", self._path)
-                in_memory = _connect(":memory:")
-                with contextlib.suppress(sqlite3.Error):
-                    self._database.backup(in_memory)
-                self._database, self.durable = in_memory, False
-                _transact(in_memory, statements)
 
     def _take_over_format_1(self) -> None:
         """It had a JSON file for each photo, and knew the photo by its path alone."""
@@ -258,19 +209,3 @@ def _is_another_file(path: bytes, raw: Path) -> bool:
 @lru_cache(8)
 def _values(text: str) -> Values:
     return from_plain(State, json.loads(text))
-
-
-def _connect(path: Path | str) -> sqlite3.Connection:
-    database = sqlite3.connect(path, check_same_thread=False, isolation_level="IMMEDIATE")
-    try:
-        database.executescript(SCHEMA)
-    except sqlite3.Error:
-        database.close()
-        raise
-    return database
-
-
-def _transact(database: sqlite3.Connection, statements: Iterable[tuple[str, list[Any]]]) -> None:
-    with database:
-        for statement, rows in statements:
-            database.executemany(statement, rows)

@@ -44,12 +44,14 @@ def _is_old(listing: _Listing) -> bool:
 
 
 def _list(folder: Path, version: tuple[int, int], fingerprint_in: Callable[[Path], str]) -> _Listing:
-    start, orphans = time.thread_time(), {}
+    start, found = time.thread_time(), []
     names = set(os.listdir(folder))  # noqa: PTH208
     for name in names:
         # Where capitals do not matter, a raw may have its sidecar under another spelling.
         raw = name[:-4]
         if name.endswith(".xmp") and "." in raw and raw not in names and not os.path.lexists(folder / raw):
-            with contextlib.suppress(PhotositeError):
-                orphans[fingerprint_in(folder / name)] = folder / name
+            with contextlib.suppress(PhotositeError, OSError):
+                found.append(((path := folder / name).stat().st_mtime_ns, fingerprint_in(path), path))
+    # A raw that was renamed several times has left several, of which the latest counts.
+    orphans = {fingerprint: path for _, fingerprint, path in sorted(found)}
     return _Listing(version, names, time.monotonic() + (time.thread_time() - start) / BUSIEST_SHARE, orphans)

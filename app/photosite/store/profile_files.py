@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from photosite import folders
+from photosite.edit.controls import storable
 from photosite.errors import PhotositeError
 from photosite.store.atomic import write_atomically
 
@@ -53,7 +54,7 @@ class Library:
         """Returns its reference, which has only the file's name, so that a sidecar tells nothing of this machine."""
         data = self.read(str(path))
         (folder := self._folder / _hash(data)).mkdir(parents=True, exist_ok=True)
-        write_atomically(copy := folder / f"{path.stem}{self.suffix}", data)
+        write_atomically(copy := folder / f"{storable(path.stem)}{self.suffix}", data)
         return f"{copy.name}#{folder.name}"
 
     def installed(self) -> list[str]:
@@ -61,4 +62,3 @@ class Library:
 
 
 PROFILES, LUTS = Library("profile", ".dcp"), Library("LUT", ".cube")
-read_profile, with_hash = PROFILES.read, PROFILES.with_hash

@@ -147,6 +147,8 @@ class Xmp:
         if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP)):
             raise PermissionError(errno.EACCES, "it is read-only")
         data = etree.tostring(self._root.getroottree(), encoding="UTF-8", xml_declaration=True) + b"\n"
+        if len(data) > LARGEST_BYTES:  # It could not be read again.
+            raise self.fault("would be larger than the limit of 32 MB")
         write_atomically(path, data)
         self.data = data
 
