@@ -48,7 +48,9 @@ class Canvas(QWidget):
         self.setMinimumSize(320, 240)
         self.viewport = Viewport(QSizeF(640, 480), QSizeF(3, 2))
         self.panner = Tool(self.viewport)
-        self.tool = self._held = self.panner
+        self.tool = self.panner
+        self._held: Tool | None = None
+        """The tool that a drag began with."""
         self.picture: Picture | None = None
         self.miniature: QImage | None = None
         self.warp: Warp | None = None
@@ -90,8 +92,7 @@ class Canvas(QWidget):
         return self.tool if self.picture and not self._awaiting else self.panner
 
     def zoom_to(self, zoom: float | None, about: QPointF | None = None) -> None:
-        middle = QRectF(QPointF(), self.viewport.screen).center()
-        self.viewport.zoom_to(zoom, middle if about is None else about)
+        self.viewport.zoom_to(zoom, self.viewport.middle if about is None else about)
         self._moved()
 
     def toggle_zoom(self) -> None:
@@ -146,11 +147,14 @@ class Canvas(QWidget):
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._dragging_split = self._on_split(self._point(event))
-        self._held = self._usable_tool if event.button() == Qt.MouseButton.LeftButton else self.panner
+        if event.buttons() & ~event.button():  # A second button must not break off a stroke.
+            return
         if event.deviceType() == QInputDevice.DeviceType.Mouse:
             self.tool.pressure = 1
-        self._held.press(self._point(event), self.devicePixelRatioF())
+        self._dragging_split = self._on_split(self._point(event))
+        if not self._dragging_split:
+            self._held = self._usable_tool if event.button() == Qt.MouseButton.LeftButton else self.panner
+            self._held.press(self._point(event), self.devicePixelRatioF())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.tool.pointer = point = self._point(event)
@@ -162,13 +166,17 @@ class Canvas(QWidget):
         elif self._dragging_split:
             self.split = min(0.98, max(0.02, point.x() / self.viewport.screen.width()))
             self.update()
-        elif self._held in (self.panner, self._usable_tool):  # Esc may have put it down since.
+        elif self._held and self._held in (self.panner, self._usable_tool):  # Esc may have put it down since.
             self._held.drag(point)
             self._moved()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if not self._dragging_split:
-            self._held.release(self._point(event))
+        if (held := self._held) and not event.buttons():
+            self._held = None
+            if held is self._usable_tool:
+                held.release(self._point(event))
+            else:
+                held.abandon()
         self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -4,14 +4,13 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QCursor, QIcon, QPainter, QPainterPath, QPen, QPolygonF
 
 from photosite.photo import crop_frames, guides
 from photosite.photo.straightening import Frame, Straightening
 from photosite.photo.warp import Warp
-from photosite.ui.develop.mask_tools import OnChange, outline
-from photosite.ui.develop.tools import BACKGROUND, GRAB_DISTANCE, Cursor, Tool, paint_handles
+from photosite.ui.develop.tools import BACKGROUND, GRAB_DISTANCE, Cursor, OnChange, Tool, outline, paint_handles
 from photosite.ui.develop.viewport import Viewport
 from photosite.ui.widgets.gesture import KEY_STEP, Gesture
 
@@ -108,6 +107,9 @@ class Cropper(StraighteningTool):
             self._pull((1 if by[0] > 0 else -1, 1 if by[1] > 0 else -1), by)
 
     def release(self, point: QPointF) -> None:
+        self.abandon()
+
+    def abandon(self) -> None:
         self._turning = False
 
     def nudge(self, step: QPointF, resize: bool) -> None:
@@ -118,7 +120,7 @@ class Cropper(StraighteningTool):
     def paint(self, painter: QPainter, ratio: float) -> None:
         super().paint(painter, ratio)
         frame = self.frame_on_screen()
-        painter.setPen(QPen(QColor(170, 170, 170, 150), ratio))
+        painter.setPen(QPen(QColor(150, 150, 150, 170), ratio))
         columns, rows = (
             max(3, round(side / ratio / GRID_SPACING) * self._turning) for side in (frame.width(), frame.height())
         )
@@ -126,16 +128,10 @@ class Cropper(StraighteningTool):
             painter.drawLine(QLineF(x, frame.top(), x, frame.bottom()))
         for y in np.linspace(frame.top(), frame.bottom(), rows + 1)[1:-1]:
             painter.drawLine(QLineF(frame.left(), y, frame.right(), y))
-        painter.setPen(QPen(QColor(255, 255, 255, 220), ratio))
-        painter.drawRect(frame)
-        painter.setPen(QPen(Qt.GlobalColor.white, 3 * ratio))
-        middle, length = frame.center(), min(16 * ratio, frame.width() / 3, frame.height() / 3)
-        for x, inward_x in ((frame.left(), length), (frame.right(), -length)):
-            painter.drawLine(QLineF(x, middle.y() - length / 2, x, middle.y() + length / 2))
-            for y, inward_y in ((frame.top(), length), (frame.bottom(), -length)):
-                painter.drawLines([QLineF(x, y, x + inward_x, y), QLineF(x, y, x, y + inward_y)])
-        for y in (frame.top(), frame.bottom()):
-            painter.drawLine(QLineF(middle.x() - length / 2, y, middle.x() + length / 2, y))
+        border = QPainterPath()
+        border.addRect(frame)
+        outline(painter, border, ratio)
+        outline(painter, _grips_of(frame, min(16 * ratio, frame.width() / 3, frame.height() / 3)), ratio, width=3)
 
     def _grip_at(self, point: QPointF, ratio: float) -> tuple[int, int] | None:
         """For each axis: -1 or 1 on that side's edge, 0 between them. None is outside the frame."""
@@ -197,6 +193,9 @@ class LineTool(StraighteningTool):
             self.lines = np.delete(lines, np.flatnonzero(upright == upright[-1])[: -guides.MOST_PER_DIRECTION], 0)
             self._on_drawn(self.lines, self._gesture)
 
+    def abandon(self) -> None:
+        self.clear()
+
     def paint(self, painter: QPainter, ratio: float) -> None:
         super().paint(painter, ratio)
         for ends in map(self._on_screen, self.lines):
@@ -220,3 +219,17 @@ class LineTool(StraighteningTool):
         }
         nearest = min(ends, key=ends.__getitem__, default=None)
         return nearest if (ends[nearest] if nearest else math.inf) < GRAB_DISTANCE * ratio else None
+
+
+def _grips_of(frame: QRectF, length: float) -> QPainterPath:
+    """An angle in each corner, and a bar in the middle of each side."""
+    path, across, down = QPainterPath(), QPointF(length, 0), QPointF(0, length)
+    for x, inward_x in ((frame.left(), across), (frame.right(), -across)):
+        for y, inward_y in ((frame.top(), down), (frame.bottom(), -down)):
+            corner = QPointF(x, y)
+            path.addPolygon([corner + inward_x, corner, corner + inward_y])
+    middles = [(QPointF(x, frame.center().y()), down) for x in (frame.left(), frame.right())]
+    middles += [(QPointF(frame.center().x(), y), across) for y in (frame.top(), frame.bottom())]
+    for middle, along in middles:
+        path.addPolygon([middle - along / 2, middle + along / 2])
+    return path

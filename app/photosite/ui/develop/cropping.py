@@ -139,7 +139,7 @@ class Cropping:
         return widget
 
     def _line_button(self, name: str, text: str, tip: str) -> QPushButton:
-        widget = button(text, self._actions[name].trigger, tip)
+        widget = button(f" {text}", self._actions[name].trigger, tip)  # Qt leaves no gap after an icon.
         widget.setIcon(QIcon(f"icons:tool-{name}.svg"))
         widget.setCheckable(True)
         return widget

@@ -90,3 +90,5 @@ class CanvasFeed(QObject):
             self.canvas.activity = progress.activity or "Removing noise"
             self.canvas.update()
             self.progress_changed.emit(progress)
+            if progress.problem:
+                self.noticed.emit(progress.problem)

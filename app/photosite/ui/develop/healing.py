@@ -13,8 +13,8 @@ from photosite.edit.spots import MOST_SPOTS, Spot
 from photosite.photo.healing import best_offset
 from photosite.photo.strokes import packed_points, points_of
 from photosite.photo.warp import Warp
-from photosite.ui.develop.mask_tools import POINT_SPACING, SensorTool, outline
-from photosite.ui.develop.tools import GRAB_DISTANCE, Cursor
+from photosite.ui.develop.mask_tools import POINT_SPACING, SensorTool
+from photosite.ui.develop.tools import GRAB_DISTANCE, Cursor, outline
 from photosite.ui.develop.workspace import page_of
 from photosite.ui.widgets.actions import Actions
 from photosite.ui.widgets.editors import Form
@@ -100,6 +100,9 @@ class Healer(SensorTool):
             self._selected_id = spot.id
             spot = replace(spot, offset=best_offset(spot, photo, photo.lens(edit), edit.spots))
             self._on_change({f"spots/{spot.id}": spot}, self._gesture)
+
+    def abandon(self) -> None:
+        self._line, self._pressed = [], None
 
     def nudge(self, step: QPointF, resize: bool) -> None:
         if spot := self.selected:

@@ -9,7 +9,7 @@ from photosite.raw.mosaic import Mosaic
 
 BINS = 128
 RAW_STOPS = 12
-CHANNEL_COLOURS = ("#a83232", "#2f8a2f", "#3050c0")
+CHANNEL_COLOURS = ("#a83232", "#2f8a2f", "#3060a8")  # Together they are a neutral grey.
 
 
 def output_counts(pixels: np.ndarray) -> np.ndarray:
@@ -52,18 +52,29 @@ class Histogram(QAbstractButton):
             divisions = RAW_STOPS if self.isChecked() else 4
             for division in range(1, divisions):
                 painter.drawLine(division * width // divisions, 0, division * width // divisions, height)
-            painter.setPen(self.palette().accent().color() if self.hasFocus() else QColor("#808080"))
-            corner = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight
-            painter.drawText(self.rect().adjusted(0, 3, -6, 0), corner, "Raw" if self.isChecked() else "Output")
-            if counts is None:
-                return
-            # A spike at either end would flatten all the rest.
-            heights = np.minimum(1, (counts / max(1, counts[:, 2:-2].max())) ** 0.6) * (height - 6)
-            xs = np.linspace(0, width, BINS)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Screen)
-            painter.setPen(Qt.PenStyle.NoPen)
-            for channel, colour in zip(heights, CHANNEL_COLOURS, strict=True):
-                outline = [QPointF(x, height - y) for x, y in zip(xs, channel, strict=True)]
-                painter.setBrush(QColor(colour))
-                painter.drawPolygon([QPointF(0, height), *outline, QPointF(width, height)])
+            if counts is not None:
+                self._paint_counts(painter, counts)
+            self._paint_name(painter)
+
+    def _paint_counts(self, painter: QPainter, counts: np.ndarray) -> None:
+        width, height = self.width(), self.height()
+        # A spike at either end would flatten all the rest.
+        heights = np.minimum(1, (counts / max(1, counts[:, 2:-2].max())) ** 0.6) * (height - self._name_height)
+        xs = np.linspace(0, width, BINS)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Screen)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for channel, colour in zip(heights, CHANNEL_COLOURS, strict=True):
+            outline = [QPointF(x, height - y) for x, y in zip(xs, channel, strict=True)]
+            painter.setBrush(QColor(colour))
+            painter.drawPolygon([QPointF(0, height), *outline, QPointF(width, height)])
+
+    def _paint_name(self, painter: QPainter) -> None:
+        """In a band of its own, which no peak reaches."""
+        painter.setPen(self.palette().accent().color() if self.hasFocus() else QColor("#707070"))
+        corner = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight
+        painter.drawText(self.rect().adjusted(0, 1, -6, 0), corner, "Raw" if self.isChecked() else "Output")
+
+    @property
+    def _name_height(self) -> int:
+        return self.fontMetrics().height() + 2

@@ -25,7 +25,7 @@ from photosite.ui.widgets.plain import ComboBox, Label, button, check_box
 
 KINDS: dict[type, tuple[str, str]] = {
     Object: ("Object", "Click on it, or drag a box around it. Click again to add, or with Alt to remove."),
-    Brush: ("Brush", "Paint on the photo. The middle button pans."),
+    Brush: ("Brush", "Paint on the photo. The right button pans."),
     Linear: ("Linear Gradient", "Drag across the photo, or drag a handle."),
     Radial: ("Radial Gradient", "Drag out from its centre, or drag a handle."),
     LuminanceRange: ("Luminance Range", "Click or drag on the tones to select."),
@@ -41,6 +41,8 @@ class MaskPanel(QWidget):
     brush_changed = Signal(str, object, object)
     asked = Signal(str, object)
     """What a button asks for, and the kind of shape if it takes one."""
+    listed_as = Signal(str, str, bool)
+    """A mask's id, with the name and the tick that the user has given it in the list."""
     selected = Signal(str, str)
     """The ids of a mask and of one of its parts. Either may be empty."""
 
@@ -116,8 +118,7 @@ class MaskPanel(QWidget):
         self.parts.choose(part and part.id)
 
     def _change_item(self, item: QListWidgetItem) -> None:
-        path, visible = f"masks/{item.data(ID)}/", item.checkState() == Qt.CheckState.Checked
-        self.changed.emit("Mask", {path + "name": item.text(), path + "visible": visible}, None)
+        self.listed_as.emit(item.data(ID), item.text(), item.checkState() == Qt.CheckState.Checked)
 
     def _button(self, text: str) -> QPushButton:
         return button(text, self._asking(text.lower(), None))
@@ -148,6 +149,6 @@ def _in_groups(form: Form) -> list[QWidget]:
     widgets = [editor for name, editor in form.editors.items() if form.controls[name].group not in GROUPS]
     for group in dict.fromkeys((LIGHT, *GROUPS)):
         if editors := form.of_group(group):
-            widgets += [heading := Label(group, "quiet"), *editors]
+            widgets += [heading := Label(group, "pageTitle"), *editors]
             heading.setContentsMargins(0, 8, 0, 0)
     return widgets

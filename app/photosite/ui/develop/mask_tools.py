@@ -1,24 +1,22 @@
 """Draws a mask's parts on the canvas. Their places are shares of the sensor, and points are in device pixels."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtCore import QLineF, QPointF
+from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
 
 from photosite.edit.controls import FARTHEST_PLACE, Place, Point, controls_of
 from photosite.edit.masks import MOST_STROKE_POINTS, Linear, Radial, Stroke, new_id
 from photosite.edit.paths import Values
 from photosite.photo.strokes import packed_points, radius_of
 from photosite.photo.warp import Warp
-from photosite.ui.develop.tools import GRAB_DISTANCE, Cursor, Tool, paint_handles
+from photosite.ui.develop.tools import GRAB_DISTANCE, Cursor, OnChange, Tool, outline, paint_handles
 from photosite.ui.develop.viewport import Viewport
 from photosite.ui.widgets.gesture import KEY_STEP, Gesture
 
-OnChange = Callable[[Values, Gesture], None]
-"""Takes values by path, and the gesture."""
 MASKS_PAGE = "masks"
 # A new point is kept once the brush has moved by this share of its radius.
 POINT_SPACING = 0.3
@@ -158,9 +156,3 @@ class BrushTool(SensorTool):
 
 def _place_names(kind: type) -> list[str]:
     return [name for name, control in controls_of(kind).items() if isinstance(control, Place)]
-
-
-def outline(painter: QPainter, path: QPainterPath, ratio: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> None:
-    """Visible on any picture."""
-    painter.strokePath(path, QPen(QColor(0, 0, 0, 110), 3 * ratio))
-    painter.strokePath(path, QPen(QColor(255, 255, 255, 220), ratio, style))

@@ -38,9 +38,11 @@ class Masking:
         self.picker, self.objects = Picker(viewport, self._pick), ObjectSelection(view)
         self.picker.ends_on_double_click, self.picker.page = False, MASKS_PAGE
         self.objects.noticed.connect(view.noticed)
+        view.opened.connect(self.objects.forget)
         self._mask_id = self._part_id = ""
         self.panel.changed.connect(self._change_setting)
         self.panel.brush_changed.connect(lambda _text, values, _gesture: self._set_brush(values))
+        self.panel.listed_as.connect(self._rename_or_hide)
         self.panel.selected.connect(self.select)
         self.panel.asked.connect(self._answer)
         self.panel.overlay.toggled.connect(lambda: view.refresh())
@@ -92,7 +94,7 @@ class Masking:
             self._view.use_tool(None)
             names, label = {mask.name for mask in self._view.edit.masks}, KINDS[kind][0]
             name = next(name for n in range(1, len(names) + 2) if (name := f"{label} {n}") not in names)
-            self._add(Mask(id=new_id(), name=name, parts=(self._new_shape(kind),)))
+            self._add("New Mask", Mask(id=new_id(), name=name, parts=(self._new_shape(kind),)))
             self.panel.overlay.setChecked(True)
 
     def _is_ready_for(self, kind: type) -> bool:
@@ -104,15 +106,15 @@ class Masking:
         return True
 
     def _tool(self) -> Tool | None:
-        if (part := self.part) is None:
-            return None
-        return (
-            self.brush
-            if isinstance(part, Brush)
-            else self.gradient
-            if isinstance(part, Linear | Radial)
-            else self.picker
-        )
+        match self.part:
+            case None:
+                return None
+            case Brush():
+                return self.brush
+            case Linear() | Radial():
+                return self.gradient
+            case _:
+                return self.picker
 
     def _new_shape(self, kind: type) -> Shape:
         if kind not in (Linear, Radial):
@@ -125,8 +127,13 @@ class Masking:
             id=new_id(), **self.gradient.spanning(kind, start, start + QPointF(reach * (kind is Radial), reach))
         )
 
-    def _add(self, mask: Mask) -> None:
-        self._view.change("New Mask", {f"masks/{mask.id}": mask})
+    def _rename_or_hide(self, mask_id: str, name: str, visible: bool) -> None:
+        if mask := value_at(self._view.edit, at := f"masks/{mask_id}"):
+            verb = "Rename" if visible == mask.visible else "Show" if visible else "Hide"
+            self._view.change(f"{verb} Mask", {f"{at}/name": name, f"{at}/visible": visible})
+
+    def _add(self, text: str, mask: Mask) -> None:
+        self._view.change(text, {f"masks/{mask.id}": mask})
         self.select(mask.id)
 
     def _answer(self, request: str, kind: type) -> None:
@@ -136,7 +143,7 @@ class Masking:
         elif mask is None or request == "done":
             self.select("")
         elif request == "duplicate":
-            self._add(replace(mask, id=new_id(), name=f"{mask.name} copy"))
+            self._add("Duplicate Mask", replace(mask, id=new_id(), name=f"{mask.name} copy"))
         elif request == "delete":
             change("Delete Mask", {f"masks/{mask.id}": None})
         elif request == "remove" and part:
@@ -173,14 +180,16 @@ class Masking:
     def _click_object(self, photo: "Photo", part: Object, shares: QRectF) -> None:
         points = [shares.topLeft(), shares.bottomRight(), shares.center()]
         start, end, middle = self.gradient.warp.sensor_shares([(point.x(), point.y()) for point in points])
-        area, at = self._view.area_of(shares), f"masks/{self._mask_id}/parts/{part.id}/"
+        area, at = self.picker.viewport.area_of(shares), f"masks/{self._mask_id}/parts/{part.id}/"
+        document = self._view.document
         removing = QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.AltModifier
         is_box = min(area[2:]) * self._view.canvas.viewport.zoom > LEAST_BOX
         clicks = [(*start, BOX_START), (*end, BOX_END)] if is_box else [(*middle, OUTSIDE if removing else INSIDE)]
 
         def take(values: Values) -> None:
-            if self._view.photo is photo:
-                self._view.change("Object", {at + name: value for name, value in values.items()})
+            """The user may have gone on to another photo, or to a copy of this one."""
+            if document and value_at(document.edit, at.rstrip("/")):
+                self._view.shoot.change("Object", [document], {at + name: value for name, value in values.items()})
 
         self.objects.click(photo, part, clicks, take)
 
@@ -190,7 +199,7 @@ class Masking:
             if has_model(self.panel):
                 self._click_object(photo, part, shares)
         elif photo:
-            seen = photo.colours_in(self._view.edit, self._view.area_of(shares)) * photo.profile.balance
+            seen = photo.colours_in(self._view.edit, self.picker.viewport.area_of(shares)) * photo.profile.balance
             pick = luminance_range if isinstance(self.part, LuminanceRange) else colour_range
             self._change_part(pick(seen * 2**photo.profile.baseline_ev), gesture)
 

@@ -14,6 +14,7 @@ from photosite.preview.messages import FRAMES_USED_COLOURS, Progress
 from photosite.store.document import Document
 from photosite.store.merged_frames import find_frame, frames_to_merge
 from photosite.ui.develop.workspace import page_of
+from photosite.ui.library.words import naming
 from photosite.ui.widgets.actions import Actions
 from photosite.ui.widgets.layouts import column, holder, row
 from photosite.ui.widgets.plain import Label, button, check_box
@@ -49,9 +50,9 @@ class Merger(QObject):
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._most = Label(role="quiet", wrap=False)
         self._legend = holder(row(Label("1 frame", "quiet", wrap=False), _colour_bar(), self._most))
-        self._options = holder(column(self.sky, self.used, self._legend, self.names, spacing=10))
+        self._options = holder(column(self.sky, self.used, self._legend, self.status, self.names, spacing=10))
         buttons = row(self.merge_button, self.unmerge_button)
-        self.page = page_of("Merge", holder(column(self.summary, self.status, buttons, self._options, spacing=10)))
+        self.page = page_of("Merge", holder(column(self.summary, buttons, self._options, spacing=10)))
 
         self.sky.clicked.connect(lambda checked: self._change(sky.label, {"align_on_sky": checked}))
         self.used.toggled.connect(self._show)
@@ -85,6 +86,7 @@ class Merger(QObject):
     def unmerge(self) -> None:
         if merged := [each for each in self._shoot.selection() if each.edit.frames]:
             self._shoot.change("Unmerge", merged, {"frames": (), "align_on_sky": False})
+            self._shoot.said.emit(f"Unmerged {naming(merged)}")
         else:
             self._view.noticed.emit("None of the selected photos is a merge.")
 

@@ -51,7 +51,7 @@ class MixerTool(Tool):
 
     def nudge(self, step: QPointF, resize: bool) -> None:
         """The arrow keys work on the colour in the middle of the view."""
-        self._take_colour(QPointF(self.viewport.screen.width(), self.viewport.screen.height()) / 2)
+        self._take_colour(self.viewport.middle)
         self._move(5 * (step.x() - step.y()), KEY_STEP)
 
     def _move(self, amount: float, gesture: Gesture) -> None:
@@ -72,7 +72,7 @@ class MixerTool(Tool):
             matrix = photo.profile_named(edit.profile).working_from_camera(edit.temperature, edit.tint)
         except PhotositeError:  # Rendering has reported it.
             return
-        working = (matrix @ photo.colours_in(edit, self._view.area_of(shares)).mean(0)).clip(0)
+        working = (matrix @ photo.colours_in(edit, self.viewport.area_of(shares)).mean(0)).clip(0)
         lightness, a, b = oklab(output_from_working(SRGB) @ working)
         if not np.hypot(a, b) > LEAST_CHROMA * lightness:
             self._view.noticed.emit("There is no colour at that place for the mixer to work on.")

@@ -81,6 +81,7 @@ class ObjectSelection(QObject):
         super().__init__(parent)
         self._relay, self._thread = Relay(self), ThreadPoolExecutor(1, "objects")
         self._prepared: tuple[Photo, ObjectFinder] | None = None
+        self._used = False
         self._waiting: dict[str, list[Click]] = {}
 
     def prepare(self, photo: "Photo") -> None:
@@ -98,7 +99,15 @@ class ObjectSelection(QObject):
 
         self._submit(photo, lambda finder: self._relay.to(deliver)(finder.packed_outline(clicks)))
 
+    def forget(self) -> None:
+        """Frees the photo and what the model has seen of it, once the clicks so far have their answers."""
+        self._waiting = {}
+        if self._used:
+            self._used = False
+            self._thread.submit(setattr, self, "_prepared", None)
+
     def shut_down(self) -> None:
+        self._used = False
         self._thread.shutdown(cancel_futures=True)
 
     def _submit(self, photo: "Photo", work: "Callable[[ObjectFinder], None]") -> None:
@@ -115,4 +124,5 @@ class ObjectSelection(QObject):
             except Exception as error:
                 say(explain(photo.path, error))
 
+        self._used = True
         self._thread.submit(run)

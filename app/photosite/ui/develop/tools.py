@@ -3,15 +3,18 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QCursor, QPainter, QPen
+from PySide6.QtGui import QColor, QCursor, QPainter, QPainterPath, QPen
 
+from photosite.edit.paths import Values
 from photosite.ui.develop.viewport import Viewport
 from photosite.ui.develop.workspace import ADJUST
-from photosite.ui.widgets.gesture import KEY_STEP, Gesture
+from photosite.ui.widgets.gesture import Gesture
 
 GRAB_DISTANCE = 12
 BACKGROUND = QColor("#161616")
 Cursor = Qt.CursorShape
+OnChange = Callable[[Values, Gesture], None]
+"""Takes values by path, and the gesture."""
 
 
 class Tool:
@@ -38,8 +41,11 @@ class Tool:
     def release(self, point: QPointF) -> None:
         pass
 
+    def abandon(self) -> None:
+        """Comes in place of `release`, if the tool was put down during the drag."""
+
     def nudge(self, step: QPointF, resize: bool) -> None:
-        middle = QPointF(self.viewport.screen.width(), self.viewport.screen.height()) / 2
+        middle = self.viewport.middle
         self.viewport.pin(self.viewport.share_at(middle + step * 120), middle)
 
     def confirm(self) -> None:
@@ -55,7 +61,7 @@ class Picker(Tool):
     def __init__(self, viewport: Viewport, on_pick: Callable[[QRectF, Gesture], None]) -> None:
         super().__init__(viewport)
         self._on_pick = on_pick
-        self._area, self._gesture = QRectF(), KEY_STEP
+        self._area, self._gesture = QRectF(), Gesture()
 
     def press(self, point: QPointF, ratio: float) -> None:
         super().press(point, ratio)
@@ -74,13 +80,13 @@ class Picker(Tool):
         if shares.intersects(QRectF(0, 0, 1, 1)):
             self._on_pick(shares.intersected(QRectF(0, 0, 1, 1)), self._gesture)
 
-    def confirm(self) -> None:
-        self._gesture = Gesture()
-        self.release(QPointF(self.viewport.screen.width(), self.viewport.screen.height()) / 2)
+    def abandon(self) -> None:
+        self._area = QRectF()
 
     def paint(self, painter: QPainter, ratio: float) -> None:
-        painter.setPen(QPen(Qt.GlobalColor.white, ratio, Qt.PenStyle.DashLine))
-        painter.drawRect(self._area)
+        box = QPainterPath()
+        box.addRect(self._area)
+        outline(painter, box, ratio, Qt.PenStyle.DashLine)
 
 
 def paint_handles(painter: QPainter, points: Sequence[QPointF], ratio: float) -> None:
@@ -88,3 +94,11 @@ def paint_handles(painter: QPainter, points: Sequence[QPointF], ratio: float) ->
     painter.setBrush(Qt.GlobalColor.white)
     for point in points:
         painter.drawEllipse(point, 5 * ratio, 5 * ratio)
+
+
+def outline(
+    painter: QPainter, path: QPainterPath, ratio: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine, width: float = 1
+) -> None:
+    """White with a dark edge, which shows on any picture."""
+    painter.strokePath(path, QPen(QColor(0, 0, 0, 110), (width + 2) * ratio))
+    painter.strokePath(path, QPen(QColor(255, 255, 255, 220), width * ratio, style))

@@ -1,10 +1,9 @@
 """The photo being edited: ties the canvas, the pages and the tools to the loader and the render thread."""
 
 import time
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QRectF, QSizeF, Signal
+from PySide6.QtCore import QSizeF, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QAbstractSpinBox, QWidget
 
@@ -14,7 +13,6 @@ from photosite.edit.paths import Values, with_values
 from photosite.preview.loader import Loader
 from photosite.preview.messages import NetworkSettings, Progress, Request
 from photosite.preview.render_thread import RenderThread
-from photosite.rect import Rect
 from photosite.store.cache import Cache
 from photosite.store.document import Document
 from photosite.store.journal import PhotoKey
@@ -24,6 +22,7 @@ from photosite.ui.develop.commands import add_photo_actions, add_view_actions
 from photosite.ui.develop.crop_tools import CROP_PAGE
 from photosite.ui.develop.cropping import Cropping
 from photosite.ui.develop.feed import CanvasFeed
+from photosite.ui.develop.grey_picker import GreyPicker
 from photosite.ui.develop.healing import HEAL_PAGE, Healer
 from photosite.ui.develop.history_list import HistoryList
 from photosite.ui.develop.lightroom_offer import LightroomOffer
@@ -33,7 +32,7 @@ from photosite.ui.develop.merging import MERGE_PAGE, Merger
 from photosite.ui.develop.mixer_tool import MixerTool
 from photosite.ui.develop.panel import Panel
 from photosite.ui.develop.preset_list import PresetList
-from photosite.ui.develop.tools import Picker, Tool
+from photosite.ui.develop.tools import Tool
 from photosite.ui.develop.viewport import FILL, FILL_WHILE_CROPPING
 from photosite.ui.develop.workspace import ADJUST, Workspace
 from photosite.ui.library.shoot import Shoot
@@ -71,7 +70,7 @@ class DevelopView(CanvasFeed):
 
         add_photo_actions(self, actions)
         add_view_actions(self, actions)
-        self.picker = Picker(self.canvas.viewport, self._pick_grey)
+        self.picker: GreyPicker = GreyPicker(self, actions)
         self.cropping: Cropping = Cropping(self, actions)
         self.healer: Healer = Healer(self, actions)
         self.masking: Masking = Masking(self, actions)
@@ -80,7 +79,6 @@ class DevelopView(CanvasFeed):
         self.presets: PresetList = PresetList(self)
         self.history: HistoryList = HistoryList(self)
         self._lightroom: LightroomOffer = LightroomOffer(self, actions)
-        actions.add("pick", "Pick &Grey", partial(self.toggle_tool, self.picker), "W")
         actions.add("masks", "&Masks", lambda: self.workspace.buttons[MASKS_PAGE].click(), "Shift+W")
         actions.add("leave_tool", "Put &Down the Tool", self._escape, "Esc")
         actions.starting.connect(self.finish_typing)
@@ -198,7 +196,6 @@ class DevelopView(CanvasFeed):
         if self.cropping.in_use and not was_cropping:
             viewport.chosen_zoom = None
         viewport.fill = FILL_WHILE_CROPPING if self.cropping.in_use else FILL
-        self.panel.pick.setChecked(tool is self.picker)
         self.canvas.setFocus()
         self.tool_changed.emit(self.canvas.tool)
         self.refresh()
@@ -238,15 +235,6 @@ class DevelopView(CanvasFeed):
     def is_final(self, request: Request) -> bool:
         return request.edit == self.edit and request.view.warp == request.photo.warp(request.edit)
 
-    def area_of(self, shares: QRectF) -> Rect:
-        width, height = self.canvas.viewport.picture.width(), self.canvas.viewport.picture.height()
-        return Rect(
-            int(shares.x() * width),
-            int(shares.y() * height),
-            int(shares.width() * width),
-            int(shares.height() * height),
-        )
-
     def _take_page(self, name: str) -> None:
         self.finish_typing()
         self.masking.select("")
@@ -272,14 +260,6 @@ class DevelopView(CanvasFeed):
         if tables_changed or (self.photo is None and self.document in documents):
             self.reload()
 
-    def _pick_grey(self, shares: QRectF, gesture: Gesture) -> None:
-        if self.photo:
-            if balance := self.photo.grey_balance(self.edit, self.area_of(shares)):
-                self.change("White Balance", balance, gesture)
-                self.use_tool(None)
-            else:
-                self.noticed.emit("That area is too dark or too bright to judge by. Pick another.")
-
     def _take_photo(self, key: PhotoKey, photo: "Photo") -> None:
         if self.document and key in (self.document.key, self.document.key._replace(fingerprint="")):
             self.photo = photo
@@ -302,7 +282,5 @@ class DevelopView(CanvasFeed):
         self.panel.show_progress(progress)
         if progress.running:
             self.prepare(None)
-        if progress.problem:
-            self.noticed.emit(progress.problem)
         if not progress.running and (progress.total or not self.edit.learned or progress.photo.why_not_learned):
             self.settled.emit()

@@ -34,6 +34,10 @@ class Viewport:
         return self.chosen_zoom or self.fit_zoom
 
     @property
+    def middle(self) -> QPointF:
+        return QPointF(self.screen.width(), self.screen.height()) / 2
+
+    @property
     def placement(self) -> QRectF:
         """Where the whole picture lies on the screen. It starts on a whole pixel, so that it is never resampled."""
         size = self.picture * self.zoom
@@ -54,6 +58,11 @@ class Viewport:
     def point_at(self, share: QPointF) -> QPointF:
         placement = self.placement
         return placement.topLeft() + QPointF(share.x() * placement.width(), share.y() * placement.height())
+
+    def area_of(self, shares: QRectF) -> Rect:
+        """In the picture's pixels."""
+        sides = (self.picture.width(), self.picture.height()) * 2
+        return Rect(*(int(share * side) for share, side in zip(shares.getRect(), sides, strict=True)))
 
     def pin(self, share: QPointF, point: QPointF) -> None:
         """Pans so that this part of the picture lies under this point."""

@@ -21,6 +21,7 @@ from photosite.store.saver import Saver
 from photosite.ui.library.long_changes import LongChanges, Measure
 from photosite.ui.library.words import naming
 from photosite.ui.widgets.gesture import KEY_STEP, Gesture
+from photosite.ui.widgets.plain import plain_menu_text
 from photosite.ui.widgets.relay import Relay
 
 if TYPE_CHECKING:
@@ -36,9 +37,9 @@ class Step(QUndoCommand):
     """It has been made when it is pushed. Undo takes back its change, and redo takes back that undo."""
 
     def __init__(self, shoot: "Shoot", documents: Sequence[Document], change: Change, gesture: Gesture | None) -> None:
-        super().__init__(change.name)
+        super().__init__(plain_menu_text(change.name))
         self._shoot, self._documents, self._gesture = shoot, list(documents), gesture
-        self.change, self._made_at = change, time.monotonic()
+        self.change, self._name, self._made_at = change, change.name, time.monotonic()
 
     def takes_in(self, documents: Sequence[Document], values: Values, gesture: Gesture | None) -> bool:
         same = gesture and gesture is self._gesture and values.keys() == self.change.values.keys()
@@ -54,7 +55,7 @@ class Step(QUndoCommand):
             self._take_back("Redo")
 
     def _take_back(self, verb: str) -> None:
-        self.change = Change(new_id(), undoes=self.change.id, name=f"{verb} {self.text()}")
+        self.change = Change(new_id(), undoes=self.change.id, name=f"{verb} {self._name}")
         self._shoot.take_back(self._documents, self.change)
 
 

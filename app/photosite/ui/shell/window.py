@@ -40,6 +40,7 @@ from photosite.ui.widgets.actions import Actions
 from photosite.ui.widgets.dialog import confirmed
 from photosite.ui.widgets.layouts import column, holder
 from photosite.ui.widgets.memory import Memory
+from photosite.ui.widgets.relay import Relay
 
 # After a signal, what is not in its sidecar by then waits in the journal for the next start.
 SAVING_PATIENCE_S = 2
@@ -51,7 +52,7 @@ class Window(QMainWindow):
         super().__init__()
         self.notice, self.toast, self.commands = Notice(), Toast(), Actions(self)
         self.memory = Memory(self.notice.keep_saying)
-        self.shoot = shoot = Shoot(self, Journal(self.notice.keep_saying))
+        self.shoot = shoot = Shoot(self, Journal(Relay(self).to(self.notice.keep_saying)))
         self.listing, self.trash, self._render_thread = Listing(shoot), Trash(self, shoot), RenderThread()
         self.view = DevelopView(shoot, self._render_thread, self.commands, self.memory)
         self.exports, self.held = ExportQueue(), HeldButton(shoot)

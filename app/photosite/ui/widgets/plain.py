@@ -67,7 +67,7 @@ class ComboBox(QComboBox):
 def button(text: str, on_click: Callable[[], object], tip: str = "") -> QPushButton:
     widget = QPushButton(text, autoDefault=False)
     widget.setToolTip(tip)
-    widget.setAccessibleName(text.replace("&", "").rstrip("…"))
+    widget.setAccessibleName(text.replace("&", "").strip(" …"))
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.clicked.connect(lambda: on_click())
     return widget
@@ -121,7 +121,7 @@ def plain_tip(text: str) -> str:
 
 
 def plain_menu_text(text: str) -> str:
-    return text.replace("&", "&&").replace("\t", " ")
+    return text.replace("&", "&&").replace("\t", " ").replace("\n", " ")
 
 
 class _Selecter(QObject):
