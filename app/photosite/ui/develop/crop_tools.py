@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QColor, QCursor, QIcon, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QColor, QCursor, QPainter, QPainterPath, QPen, QPolygonF
 
 from photosite.photo import crop_frames, guides
 from photosite.photo.straightening import Frame, Straightening
@@ -13,6 +13,7 @@ from photosite.photo.warp import Warp
 from photosite.ui.develop.tools import BACKGROUND, GRAB_DISTANCE, Cursor, OnChange, Tool, outline, paint_handles
 from photosite.ui.develop.viewport import Viewport
 from photosite.ui.widgets.gesture import KEY_STEP, Gesture
+from photosite.ui.widgets.plain import icon
 
 CROP_PAGE = "crop"
 # In device pixels. A shorter line says little of its direction.
@@ -73,7 +74,7 @@ class Cropper(StraighteningTool):
         self._grip: tuple[int, int] | None = (0, 0)
         self._pressed, self._place, self._angle, self._pivot = Frame(0, 0, 1, 1), np.zeros(2), 0.0, QPointF()
         self._turning = False
-        self._turn_cursor = QCursor(QIcon("icons:tool-turn.svg").pixmap(24))
+        self._turn_cursor = QCursor(icon("tool-turn").pixmap(24))
 
     def cursor(self, point: QPointF, ratio: float) -> Cursor | QCursor:
         match self._grip_at(point, ratio):

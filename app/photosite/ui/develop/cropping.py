@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QIcon, QKeySequence
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QToolButton, QWidget
 
 from photosite.edit.adjustments import CROP
@@ -17,11 +17,11 @@ from photosite.photo.straightening import TILTS
 from photosite.photo.warp import Warp
 from photosite.ui.develop.crop_tools import Cropper, LineTool, StraighteningTool
 from photosite.ui.develop.tools import Tool
-from photosite.ui.develop.workspace import icon_button, page_of
+from photosite.ui.develop.workspace import page_of
 from photosite.ui.widgets.actions import Actions
 from photosite.ui.widgets.gesture import Gesture
 from photosite.ui.widgets.layouts import column, holder, row
-from photosite.ui.widgets.plain import ComboBox, Label, button
+from photosite.ui.widgets.plain import ComboBox, Label, button, icon, tool_button
 
 if TYPE_CHECKING:
     from photosite.ui.develop.view import DevelopView
@@ -133,14 +133,14 @@ class Cropping:
             )
         )
 
-    def _icon(self, action: str, icon: str, name: str, keys: str = "") -> QToolButton:
-        widget = icon_button(f"tool-{icon}", name, name + keys)
+    def _icon(self, action: str, icon_name: str, name: str, keys: str = "") -> QToolButton:
+        widget = tool_button(name, icon(f"tool-{icon_name}"), name + keys, side=20)
         widget.clicked.connect(lambda: self._actions[action].trigger())
         return widget
 
     def _line_button(self, name: str, text: str, tip: str) -> QPushButton:
         widget = button(f" {text}", self._actions[name].trigger, tip)  # Qt leaves no gap after an icon.
-        widget.setIcon(QIcon(f"icons:tool-{name}.svg"))
+        widget.setIcon(icon(f"tool-{name}"))
         widget.setCheckable(True)
         return widget
 

@@ -41,10 +41,8 @@ class Healer(SensorTool):
         self._pressed: tuple[Spot, bool] | None = None
         self._shapes: dict[tuple[Spot, bool], QPainterPath] = {}
         self._shapes_for: object = None
-        self.form, self.dust = Form(view, Spot), check_box("Show dust")
+        self.form, self.dust = Form(view, Spot), check_box("Show dust", "Makes faint, soft patches stand out")
         self.form.changed.connect(self.change_setting)
-        self.dust.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.dust.setToolTip("Makes faint, soft patches stand out")
         self.dust.toggled.connect(lambda: view.refresh())
         self._remove_button = button("Remove", self._remove, "Take the selected spot away (Del)")
         self._clear = button("Remove All", lambda: view.change("Remove Spots", {"spots": ()}))

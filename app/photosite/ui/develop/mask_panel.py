@@ -18,10 +18,9 @@ from PySide6.QtWidgets import (
 from photosite.edit.adjustments import GROUPS, LIGHT
 from photosite.edit.edit import Edit
 from photosite.edit.masks import Brush, ColourRange, Linear, LuminanceRange, Mask, Object, Radial, Shape, Stroke
-from photosite.ui.develop.workspace import icon_button
 from photosite.ui.widgets.editors import Form
 from photosite.ui.widgets.layouts import chain_focus, column, holder, row
-from photosite.ui.widgets.plain import ComboBox, Label, button, check_box
+from photosite.ui.widgets.plain import ComboBox, Label, button, check_box, icon, tool_button
 
 KINDS: dict[type, tuple[str, str]] = {
     Object: ("Object", "Click on it, or drag a box around it. Click again to add, or with Alt to remove."),
@@ -57,7 +56,6 @@ class MaskPanel(QWidget):
         new.setSpacing(4)
         for number, kind in enumerate(KINDS):
             new.addWidget(self._new_button(kind), *divmod(number, 3))
-        self.overlay.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._commands = holder(row(self._button("Duplicate"), self._button("Delete"), self._button("Done")))
         self._forms: dict[type, tuple[Form, QWidget]] = {}
         self._part_forms, self._mask_form = column(spacing=3), column(spacing=3)
@@ -125,7 +123,7 @@ class MaskPanel(QWidget):
 
     def _new_button(self, kind: type) -> QToolButton:
         name = KINDS[kind][0].split()[0]
-        widget = icon_button(f"tool-{name.lower()}", f"New {KINDS[kind][0]}")
+        widget = tool_button(f"New {KINDS[kind][0]}", icon(f"tool-{name.lower()}"), side=20)
         widget.setObjectName("tile")
         widget.setText(name)
         widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

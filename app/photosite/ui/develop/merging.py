@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QSizePolicy
 
 from photosite.edit.controls import controls_of
@@ -43,11 +43,8 @@ class Merger(QObject):
         self.merge_button = button("Merge", actions["merge"].trigger, "Merge the selected frames into this (Ctrl+M)")
         self.unmerge_button = button("Unmerge", actions["unmerge"].trigger, "Part the frames again (Ctrl+Shift+M)")
         sky = controls_of(Edit)["align_on_sky"]
-        self.sky, self.used = check_box(sky.label), check_box("Show frames used")
-        self.sky.setToolTip(sky.tip)
-        self.used.setToolTip("Colour each place by the number of frames that it has used")
-        for box in (self.sky, self.used):
-            box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.sky = check_box(sky.label, sky.tip)
+        self.used = check_box("Show frames used", "Colour each place by the number of frames that it has used")
         self._most = Label(role="quiet", wrap=False)
         self._legend = holder(row(Label("1 frame", "quiet", wrap=False), _colour_bar(), self._most))
         self._options = holder(column(self.sky, self.used, self._legend, self.status, self.names, spacing=10))

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import QLayout, QToolButton, QWidget
 
 from photosite.edit.adjustments import (
     BALANCE,
@@ -33,10 +33,10 @@ from photosite.ui.develop.histogram import Histogram
 from photosite.ui.develop.profile_choice import LutChoice, ProfileChoice
 from photosite.ui.widgets.actions import Actions
 from photosite.ui.widgets.editors import Form
-from photosite.ui.widgets.layouts import column, holder, row
+from photosite.ui.widgets.layouts import column, holder, row, scrolling
 from photosite.ui.widgets.memory import Memory
 from photosite.ui.widgets.plain import ComboBox, Label
-from photosite.ui.widgets.section import STYLE, Fold, Note, Section, small_button
+from photosite.ui.widgets.section import Fold, Note, Section, small_button
 
 if TYPE_CHECKING:
     from photosite.photo.photo import Photo
@@ -75,19 +75,15 @@ class Panel(QWidget):
         self.balance.activated.connect(self._choose_balance)
         self.pick = self._command("Pick grey", "pick", "Pick grey: click or drag on something neutral (W)", "picker")
         self.pick.setCheckable(True)
+        self._auto = self._command("Auto", "auto", "Set the sliders from the picture (Ctrl+U)")
         self.editors["learned"].setObjectName("learned")
         self.editors["learned"].setText("")
 
         self.sections = {group: self._section(group) for group in DEFAULTS}
         self.adjustments = holder(column(*self.sections.values(), None, spacing=0))
-        self.scroller = QScrollArea(widgetResizable=True)
-        self.scroller.setWidget(self.adjustments)
-        self.scroller.setFrameShape(QFrame.Shape.NoFrame)
-        self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.scroller = scrolling(self.adjustments)
         self.scroller.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # or the sliders would shift
         self.setLayout(column(self.scroller))
-        self.setStyleSheet(STYLE)
 
     def _section(self, group: str) -> Section:
         builders: dict[str, Callable[[], QLayout]] = {
@@ -98,14 +94,14 @@ class Panel(QWidget):
             PROFILE: lambda: column(self.profile, self.lut, self.editors["lut_amount"]),
             LENS: self._lens,
         }
-        beside_title: list[QWidget] = []
-        if group == LIGHT:
-            beside_title = [self._command("Auto", "auto", "Set the sliders from the picture (Ctrl+U)")]
-        others = {LEARNED: [self.editors["learned"]], BALANCE: [self.balance, self.pick], MIXER: [self.mixer.drag]}
+        beside_title = {
+            LEARNED: [self.editors["learned"]],
+            BALANCE: [self.balance, self.pick],
+            LIGHT: [self._auto],
+            MIXER: [self.mixer.drag],
+        }
         build = builders.get(group, lambda: column(*self.form.of_group(group), spacing=0))
-        section = Section(
-            group, build, self._memory, *others.get(group, beside_title), unfolded=group in UNFOLDED_AT_FIRST
-        )
+        section = Section(group, build, self._memory, *beside_title.get(group, ()), unfolded=group in UNFOLDED_AT_FIRST)
         section.header.clicked.connect(lambda: self._scroll_to(section))
         section.reset.clicked.connect(lambda: self.changed.emit(f"Reset {group}", dict(DEFAULTS[group]), None))
         return section

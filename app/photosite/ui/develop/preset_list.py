@@ -17,11 +17,10 @@ from photosite.errors import PhotositeError, explain
 from photosite.store.presets import ImportReport, Presets, presets_path
 from photosite.ui.develop.preview_list import KEY, PreviewList
 from photosite.ui.develop.settings_dialog import USUAL, SettingsDialog, changed_settings
-from photosite.ui.develop.workspace import icon_button
 from photosite.ui.widgets.dialog import Dialog, confirmed
 from photosite.ui.widgets.gesture import Gesture
 from photosite.ui.widgets.layouts import column, row
-from photosite.ui.widgets.plain import Label, leave_field, plain_menu_text, plain_tip
+from photosite.ui.widgets.plain import Label, icon, leave_field, plain_menu_text, plain_tip, tool_button
 from photosite.ui.widgets.slider import SliderRow
 
 if TYPE_CHECKING:
@@ -64,15 +63,12 @@ class PresetList(QWidget):
 
         self.menu = QMenu("Prese&ts", view.workspace)
         self.menu.aboutToShow.connect(self._fill_menu)
-        add, choices = icon_button("tool-add", "Save or import presets"), QMenu(self)
+        add, choices = tool_button("Save or import presets", icon("tool-add")), QMenu(self)
         self._add_commands(choices)
         add.setMenu(choices)
         add.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        add.setStyleSheet("QToolButton { padding: 0; } QToolButton::menu-indicator { image: none; }")
-        heading, amount = (
-            row(Label("Presets", "pageTitle"), None, add),
-            row(self.amount),
-        )
+        add.setObjectName("addPreset")
+        heading, amount = row(Label("Presets", "pageTitle"), None, add), row(self.amount)
         for each in (heading, amount):
             each.setContentsMargins(6, 2, 0, 0)
         self.setLayout(column(heading, self.search, self.list, amount, margin=6, spacing=4))

@@ -66,9 +66,8 @@ class _FileChoice(QWidget):
     def _choose(self) -> None:
         if (chosen := self.box.currentData()) == OTHER:
             suffix = self.LIBRARY.suffix
-            if name := QFileDialog.getOpenFileName(self, self.ADD, "", f"{self.TITLE}s (*{suffix} *{suffix.upper()})")[
-                0
-            ]:
+            name, _ = QFileDialog.getOpenFileName(self, self.ADD, "", f"{self.TITLE}s (*{suffix} *{suffix.upper()})")
+            if name:
                 self.add_file(Path(name))
             self._list()
         elif chosen != PASTED:

@@ -40,7 +40,6 @@ class SettingsDialog(Dialog):
         self._items: dict[str, QTreeWidgetItem] = {}
         for group in CARRIED:
             self._add_group(group)
-        self.tree.setStyleSheet("QTreeWidget::item { padding: 3px 0; }")
         self.tree.setHeaderHidden(True)
         self.tree.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.tree.setMinimumSize(330, (self.fontMetrics().height() + 8) * (len(CARRIED) + 1))

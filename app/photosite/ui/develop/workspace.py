@@ -2,55 +2,23 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QShowEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QStackedWidget, QToolButton, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QScrollArea, QSplitter, QStackedWidget, QToolButton, QWidget
 
-from photosite.ui.widgets.layouts import chain_focus, column, holder, row
+from photosite.ui.widgets.layouts import chain_focus, column, holder, row, scrolling
 from photosite.ui.widgets.memory import Memory
-from photosite.ui.widgets.plain import Label
+from photosite.ui.widgets.plain import Label, icon, tool_button
 
 ADJUST = "adjust"
 LEFT, CENTRE, RIGHT = range(3)
 FIRST_WIDTHS = (204, 330)
-STYLE = """
-#strip { background: #1e1e1e; }
-#strip QToolButton { padding: 6px; border-radius: 6px; }
-#strip QToolButton:checked { background: #404040; }
-#tile { background: #343434; padding: 4px 2px 4px 5px; }
-#tile:hover { background: #484848; }
-#pageTitle { font-weight: bold; }
-#previews, #masks { border: none; background: transparent; }
-#previews::item, #masks::item { padding: 3px 6px; border-radius: 4px; }
-#previews::item:hover:enabled, #previews::item:focus, #masks::item:hover { background: #383838; }
-#previews::item:selected, #masks::item:selected { background: #4c4c4c; color: white; }
-QAbstractItemView::indicator { width: 13px; height: 13px; border: 1px solid #777777; border-radius: 3px; }
-QAbstractItemView::indicator:checked { image: url(icons:tick.svg); }
-QAbstractItemView::indicator:indeterminate { image: url(icons:partly.svg); }
-QSplitter::handle { background: #111111; }
-"""
-
-
-def icon_button(icon: str, name: str, tip: str = "", *, checkable: bool = False) -> QToolButton:
-    widget = QToolButton()
-    widget.setIcon(QIcon(f"icons:{icon}.svg"))
-    widget.setIconSize(QSize(20, 20))
-    widget.setCheckable(checkable)
-    widget.setAccessibleName(name)
-    widget.setToolTip(tip or name)
-    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    return widget
 
 
 def page_of(title: str, content: QWidget, *beside_title: QWidget) -> QScrollArea:
     """Gives controls a heading, and lets them scroll."""
     body = column(row(Label(title, "pageTitle", wrap=False), None, *beside_title), content, None, margin=12, spacing=10)
-    page = QScrollArea(widgetResizable=True)
-    page.setWidget(holder(body))
-    page.setFrameShape(QFrame.Shape.NoFrame)
-    page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    return page
+    return scrolling(holder(body))
 
 
 class Workspace(QWidget):
@@ -72,9 +40,7 @@ class Workspace(QWidget):
         self._right.setMinimumWidth(300)
         self._right.setMaximumWidth(620)
 
-        self.left_button = icon_button(
-            "tool-presets", "Presets and history", "Presets and history (F7)", checkable=True
-        )
+        self.left_button = _strip_button("Presets and history (F7)", "tool-presets")
         self.left_button.setChecked(memory.recall("left_shown", bool, True))
         self.left_button.toggled.connect(partial(memory.keep, "left_shown"))
         self.left_button.toggled.connect(self._show_parts)
@@ -87,16 +53,11 @@ class Workspace(QWidget):
         self._widths = memory.recall("side_widths", _two_widths, FIRST_WIDTHS)
         self.splitter.splitterMoved.connect(self._keep_widths)
         self.setLayout(row(self.splitter, self._strip, spacing=0))
-        self.setStyleSheet(STYLE)
         self._show_parts()
 
     def surround(self, centre: QWidget) -> None:
         self._centre.addWidget(centre)
         self._show_parts()
-        self.chain_focus()
-
-    def chain_focus(self) -> None:
-        """Makes Tab follow the layout, also through controls that were made later."""
         chain_focus(self._centre)
         chain_focus(self._right.layout())
 
@@ -105,11 +66,11 @@ class Workspace(QWidget):
         self._left.addWidget(lower)
         self._left.setSizes([620, 380])
 
-    def add_page(self, name: str, title: str, icon: str, page: QWidget) -> None:
+    def add_page(self, name: str, title: str, icon_name: str, page: QWidget) -> None:
         """`title` is the tip of its button."""
         self._pages[name] = page
         self._stack.addWidget(page)
-        self.buttons[name] = icon_button(icon, title.partition(" (")[0], title, checkable=True)
+        self.buttons[name] = _strip_button(title, icon_name)
         self.buttons[name].clicked.connect(lambda: self._choose(name))
         self._page_buttons.addWidget(self.buttons[name])
         self._show_parts()
@@ -146,6 +107,10 @@ class Workspace(QWidget):
         sizes = self.splitter.sizes()
         self._widths = sizes[LEFT] or self._widths[0], sizes[RIGHT] or self._widths[1]
         self._memory.keep("side_widths", self._widths)
+
+
+def _strip_button(title: str, icon_name: str) -> QToolButton:
+    return tool_button(title.partition(" (")[0], icon(icon_name), title, checkable=True, side=20)
 
 
 def _two_widths(stored: list[int]) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QImage, QPainter, QPen, QPixmap
 
 from photosite.edit.edit import REJECTED
-from photosite.ui.widgets.plain import icon
+from photosite.ui.widgets.plain import fitted, icon
 
 LABEL_COLOURS = {"Red": "#e5534b", "Yellow": "#e3c341", "Green": "#57b65f", "Blue": "#4f95e8", "Purple": "#a875e0"}
 OTHER_LABEL = "#c8c8c8"
@@ -85,8 +85,7 @@ class Cell:
 
     def _draw_picture(self, painter: QPainter, look: Look, image: QImage | None) -> None:
         if image:
-            fit, smooth = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
-            image = image.scaled(self._room.size() * self._ratio, fit, smooth)
+            image = fitted(image, self._room.size() * self._ratio)
             image.setDevicePixelRatio(self._ratio)
             spare = self._room.size() - image.deviceIndependentSize().toSize()
             painter.setOpacity(0.3 if look.rating == REJECTED else 1)

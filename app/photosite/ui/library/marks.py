@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QToolButton, QWidget
 from photosite.edit.edit import REJECTED
 from photosite.store.document import Document
 from photosite.ui.library.cell import LABEL_COLOURS
-from photosite.ui.widgets.actions import Actions, keys_text, plain_text
+from photosite.ui.widgets.actions import Actions, plain_text, tip_of
 from photosite.ui.widgets.layouts import row
 from photosite.ui.widgets.plain import icon, tool_button
 
@@ -64,7 +64,7 @@ class Marks(QWidget):
     def _button(self, name: str, picture: QIcon) -> QToolButton:
         action = self._actions[name]
         button = mark_button(plain_text(action), picture)
-        button.setToolTip(f"{plain_text(action)} ({keys})" if (keys := keys_text(action)) else plain_text(action))
+        button.setToolTip(tip_of(action))
         button.clicked.connect(lambda: self._click(name))
         return button
 

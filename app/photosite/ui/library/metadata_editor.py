@@ -22,10 +22,6 @@ DIFFERENT = "They differ; type to replace them all"
 ON_SOME = "*"
 # A larger selection is summed up in slices, between which the window carries on.
 AT_ONCE = 400
-STYLE = """
-QPlainTextEdit { background: #202020; border: 1px solid #4a4a4a; border-radius: 4px; }
-QPlainTextEdit:focus { border-color: #7db4ee; }
-"""
 
 
 class MetadataEditor(QWidget):
@@ -45,7 +41,6 @@ class MetadataEditor(QWidget):
         parts = [column(Label(CONTROLS[name].label, "quiet"), field, spacing=2) for name, field in self.fields.items()]
         parts[FIELDS.index("keywords")].addWidget(self._note)
         self.setLayout(column(*parts, None, spacing=8))
-        self.setStyleSheet(STYLE)
         self.show_documents([])
 
     def show_documents(self, documents: Sequence[Document]) -> None:

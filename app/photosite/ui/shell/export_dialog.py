@@ -25,22 +25,6 @@ from photosite.ui.widgets.layouts import column, row
 from photosite.ui.widgets.memory import Memory
 from photosite.ui.widgets.plain import Label, check_box
 
-STYLE = """
-#group { font-weight: bold; border: 0 solid #484848; border-bottom-width: 1px; padding: 6px 0 4px 0; }
-#group { qproperty-indent: 0; }
-#problem { color: #e8b45a; }
-#preview { background: #1c1c1c; border-radius: 4px; }
-QListWidget { background: #202020; border: 1px solid #202020; border-radius: 4px; padding: 3px; }
-QListWidget:focus { border-color: #7db4ee; }
-QListWidget::item { padding-left: 4px; border-radius: 3px; }
-QListWidget::item:selected { background: #3c4a5c; color: white; }
-QListWidget::indicator { width: 13px; height: 13px; border: 1px solid #777777; border-radius: 3px; }
-QListWidget::indicator:checked { image: url(icons:tick.svg); }
-QSpinBox { background: #202020; border: 1px solid #4a4a4a; border-radius: 4px; padding: 2px 3px 1px; }
-QSpinBox:focus { border-color: #7db4ee; }
-QSpinBox:disabled, QLineEdit:disabled { background: transparent; border-color: #3c3c3c; }
-QPushButton::menu-indicator { width: 0; }
-"""
 WIDTH = 880
 
 
@@ -115,7 +99,6 @@ class ExportDialog(Dialog):
         return fields
 
     def _lay_out(self, destination: Fields) -> None:
-        self.setStyleSheet(STYLE)
         halves = row(self.file, column(self.watermark, self.watermark.sample), spacing=24)
         halves.setStretch(0, 4)
         halves.setStretch(1, 5)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QRegularExpression, Qt, Signal
+from PySide6.QtCore import QRegularExpression, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QPixmap, QRegularExpressionValidator
 from PySide6.QtWidgets import QComboBox, QFileDialog, QFormLayout, QLabel, QLineEdit, QSpinBox, QWidget
 
@@ -14,7 +14,7 @@ from photosite.edit.paths import Values
 from photosite.export.settings import AMOUNTS, PICTURE_FORMATS, PLACES, SETTINGS, ExportSettings
 from photosite.ui.widgets.dialog import typed_path
 from photosite.ui.widgets.layouts import row
-from photosite.ui.widgets.plain import ComboBox, Label, button, check_box, image_of, select_on_focus
+from photosite.ui.widgets.plain import ComboBox, Label, button, check_box, fitted, image_of, pixels_of, select_on_focus
 
 FORMATS = {"JPEG": "jpeg", "TIFF": "tiff", "Linear DNG": "dng", "Camera TIFF (linear, float)": "camera-tiff"}
 MEDIA = {"Nothing": "none", "A screen": "screen", "Glossy paper": "glossy", "Matte paper": "matte"}
@@ -79,8 +79,7 @@ class FileFields(Fields):
         self.long_edge.setToolTip("A larger photo is reduced to this. Leave it empty for the full size.")
         self.sharpen_for = self.menu("Sharpen for", MEDIA)
         self.sharpen_amount = self.menu("Amount", {amount.capitalize(): amount for amount in AMOUNTS})
-        self.location = check_box("Keep the location")
-        self.location.setToolTip(SETTINGS["location"].tip)
+        self.location = check_box("Keep the location", SETTINGS["location"].tip)
         self.location.toggled.connect(self.changed)
         self.heading("File")
         for label, field in (("Format", self.format), ("Quality", self.quality), ("Depth", self.bits)):
@@ -131,7 +130,7 @@ class WatermarkFields(Fields):
         self.text, self.image = self.line("© Your name"), self.line("A PNG file, for example")
         self.place = self.menu("Place", {place.replace("-", " ").capitalize(): place for place in PLACES})
         self.height_share, self.opacity = self.number("watermark_size", " %"), self.number("watermark_opacity", " %")
-        self._font_file, self._picture = "", _fitted(picture)
+        self._font_file, self._picture = "", _preview_pixels(picture)
         self._font_button = button("Font…", self._choose_font, "Choose a font's file. Cancel for the plain one.")
         self._choose_image = self.chooser(self.image, self._ask_for_image)
         self.sample = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
@@ -196,12 +195,9 @@ class WatermarkFields(Fields):
             field.setEnabled(bool(kind))
 
 
-def _fitted(picture: QImage | None) -> np.ndarray:
+def _preview_pixels(picture: QImage | None) -> np.ndarray:
     """At twice the size at which it is shown, so that small letters stay legible."""
     width, height = (2 * side for side in PREVIEW_SIZE)
     if picture is None or picture.isNull():
         return np.full((height, height * 3 // 2, 3), 96, np.uint8)
-    fitted = picture.scaled(
-        width, height, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
-    ).convertToFormat(QImage.Format.Format_RGBX8888)
-    return np.array(fitted.constBits()).reshape(fitted.height(), fitted.width(), 4)
+    return pixels_of(fitted(picture, QSize(width, height)))

@@ -93,9 +93,8 @@ class Opening(QObject):
     def ask_for_files(self) -> None:
         patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(SUFFIXES))
         kinds, brief = f"Raw files ({patterns});;All files (*)", QFileDialog.Option.HideNameFilterDetails
-        if names := QFileDialog.getOpenFileNames(self._window, "Open", self.recent.last_folder(), kinds, options=brief)[
-            0
-        ]:
+        names, _ = QFileDialog.getOpenFileNames(self._window, "Open", self.recent.last_folder(), kinds, options=brief)
+        if names:
             self.open_paths([Path(name) for name in names])
 
     def ask_for_folder(self) -> None:

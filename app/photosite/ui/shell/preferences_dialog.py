@@ -3,10 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import (
-    QDoubleSpinBox,
-    QWidget,
-)
+from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from photosite import folders
 from photosite.store.cache import Cache
@@ -28,8 +25,11 @@ class PreferencesDialog(Dialog):
         self.add("Remove noise on", self.device)
         self.profile = self.add_path("Display profile", preferences.display_profile, "ICC profiles (*.icc *.icm)")
         self.profile.setPlaceholderText("sRGB")
-        self.sharing = check_box("Also write stars, labels and keywords to IMG.xmp", preferences.lightroom_sidecars)
-        self.sharing.setToolTip("That is where Lightroom and Bridge look. All else in the file is kept.")
+        self.sharing = check_box(
+            "Also write stars, labels and keywords to IMG.xmp",
+            "That is where Lightroom and Bridge look. All else in the file is kept.",
+            checked=preferences.lightroom_sidecars,
+        )
         self.add("Other programs", self.sharing)
 
     def preferences(self) -> Preferences:

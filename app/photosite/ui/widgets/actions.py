@@ -50,13 +50,17 @@ class Actions(QObject):
         action.setIconText(text)
         action.setIcon(widget.icon())
         action.setIconVisibleInMenu(False)
-        action.setToolTip(f"{plain_text(action)} ({keys})" if (keys := keys_text(action)) else plain_text(action))
+        action.setToolTip(tip_of(action))
         widget.setDefaultAction(action)
         return widget
 
 
 def plain_text(action: QAction) -> str:
     return action.text().partition("\t")[0].replace("&", "").rstrip("…")
+
+
+def tip_of(action: QAction) -> str:
+    return f"{plain_text(action)} ({keys})" if (keys := keys_text(action)) else plain_text(action)
 
 
 def keys_text(action: QAction) -> str:

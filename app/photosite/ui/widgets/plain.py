@@ -73,8 +73,10 @@ def button(text: str, on_click: Callable[[], object], tip: str = "") -> QPushBut
     return widget
 
 
-def check_box(text: str, checked: bool = False) -> QCheckBox:
+def check_box(text: str, tip: str = "", *, checked: bool = False) -> QCheckBox:
     box = QCheckBox(text)
+    box.setToolTip(tip)
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     box.setAccessibleName(text)
     box.setChecked(checked)
     return box
@@ -93,6 +95,10 @@ def pixels_of(image: QImage) -> np.ndarray:
     return np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)[..., :3].copy()
 
 
+def fitted(image: QImage, room: QSize) -> QImage:
+    return image.scaled(room, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
+
+
 @cache
 def icon(name: str) -> QIcon:
     """If there is a file `name`-on, it shows while a button is checked."""
@@ -102,12 +108,14 @@ def icon(name: str) -> QIcon:
     return found
 
 
-def tool_button(name: str, picture: QIcon | None = None, *, checkable: bool = False, side: int = 18) -> QToolButton:
+def tool_button(
+    name: str, picture: QIcon | None = None, tip: str = "", *, checkable: bool = False, side: int = 18
+) -> QToolButton:
     """Without a picture it shows its name."""
     widget = QToolButton()
     widget.setText(name)
     widget.setAccessibleName(name)
-    widget.setToolTip(name)
+    widget.setToolTip(tip or name)
     widget.setCheckable(checkable)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if picture:

@@ -3,22 +3,11 @@
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QButtonGroup, QLayout, QSizePolicy, QToolButton, QWidget
 
 from photosite.ui.widgets import plain
 from photosite.ui.widgets.layouts import chain_focus, column, holder, row
 from photosite.ui.widgets.memory import Memory
-
-STYLE = """
-QToolButton#section { padding: 6px 2px; }
-QToolButton#small { color: #b4b4b4; padding: 1px 5px; }
-QToolButton#more { color: #a0a0a0; background: none; padding: 0 2px; }
-QToolButton#more:hover { color: #e0e0e0; }
-#tabs { background: #202020; border-radius: 5px; }
-#tabs QToolButton { color: #a8a8a8; padding: 2px 0; }
-#tabs QToolButton:checked { background: #484848; color: #f0f0f0; }
-"""
 
 
 def small_button(name: str, tip: str, icon: str = "", *, checkable: bool = False) -> QToolButton:
@@ -86,7 +75,7 @@ class Fold(QWidget):
             chain_focus(top.layout())
         if self.parentWidget() or not unfolded:  # or it would be a window
             self.setVisible(unfolded)
-        self.header.setIcon(QIcon(f"icons:{'unfolded' if unfolded else 'folded'}.svg"))
+        self.header.setIcon(plain.icon("unfolded" if unfolded else "folded"))
 
 
 class Section(QWidget):
