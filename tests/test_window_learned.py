@@ -12,8 +12,9 @@ from photosite.learned.result import LearnedResult
 from photosite.photo.network_input import inference_for
 from photosite.photo.warp import View
 from photosite.preview import photo_preview
+from photosite.preview.device import Device
 from photosite.preview.messages import NetworkSettings
-from photosite.preview.preparation import Preparer
+from photosite.preview.preparation import prepare
 from photosite.raw.pattern import BAYER, shifted
 from photosite.render import half_size
 from photosite.render.pyramid import Pyramid
@@ -160,7 +161,7 @@ def test_a_photo_that_was_never_on_screen_has_its_half_size_cached(gpu, tmp_path
         view = View.whole(photo.warp(edit))
         PartRenderer(gpu, cache).pixels(photo, edit, view, Output(), "uint8", lambda _: None)
     else:
-        Preparer().prepare(photo, edit, NetworkSettings(cache, ""), threading.Event())
+        prepare(photo, edit, NetworkSettings(cache, ""), Device(), threading.Event())
 
     result, sources, frame = LearnedResult(inference_for(photo, edit), cache), Sources(gpu, photo), photo.mosaic.frame
     whole = sources.start_learned()

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from photosite.edit.edit import Edit
 from photosite.errors import UnreachableError, explain
 from photosite.noise.table import tables_version
+from photosite.preview.device import Device
 from photosite.preview.messages import NetworkSettings
-from photosite.preview.preparation import Preparer
 from photosite.raw.isolation import Decoder
 from photosite.store.fingerprint import fingerprint
 from photosite.store.journal import PhotoKey
@@ -30,7 +30,9 @@ class Loader:
     ) -> None:
         self._on_open, self._on_failure = on_open, on_failure
         self.on_prepared: Callable[[PhotoKey], None] = lambda _: None
-        self._decoder, self._preparer = Decoder(), Preparer()
+        self.device = Device()
+        """For all work ahead, which must not hold up the device that draws the photo on screen."""
+        self._decoder = Decoder()
         self._thread = ThreadPoolExecutor(1, "loader")
         self._recent: dict[object, Photo] = {}
         self._superseded = threading.Event()
@@ -79,8 +81,10 @@ class Loader:
                 self._on_open(key, photo)
 
     def _prepare(self, network: NetworkSettings, key: PhotoKey, edit: Edit, superseded: threading.Event) -> None:
+        from photosite.preview.preparation import prepare  # on this thread, so that the window need not wait
+
         try:
-            self._preparer.prepare(self._load(key, edit), edit, network, superseded)
+            prepare(self._load(key, edit), edit, network, self.device, superseded)
             if not superseded.is_set():
                 self.on_prepared(key)
         except Exception:  # It will be reported when the photo is opened.

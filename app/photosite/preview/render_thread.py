@@ -5,11 +5,11 @@ import threading
 from typing import TYPE_CHECKING
 
 from photosite.errors import PhotositeError, explain
+from photosite.preview.device import Device
 from photosite.preview.messages import Listener, Request
 
 if TYPE_CHECKING:
     from photosite.preview.photo_preview import PhotoPreview
-    from photosite.render.gpu import Gpu
 
 log = logging.getLogger(__name__)
 
@@ -17,11 +17,11 @@ log = logging.getLogger(__name__)
 class RenderThread:
     """Each listener has a view of its own, of the same photo as another or of a different one."""
 
-    def __init__(self) -> None:
+    def __init__(self, device: Device | None = None) -> None:
         self._requests: dict[Listener, Request] = {}
         self._previews: dict[Listener, PhotoPreview] = {}
         self._failed: dict[Listener, Request] = {}
-        self._gpu: Gpu | None = None
+        self._device = device or Device()
         self._woken = threading.Event()
         self._closing = False
         self._thread = threading.Thread(target=self._run, name="render")
@@ -40,7 +40,7 @@ class RenderThread:
 
     def _run(self) -> None:
         try:
-            self._open_gpu()
+            self._device.open()
         except Exception:  # The first request tries again, and reports it.
             log.exception("No graphics device could be opened")
         patience_s = None
@@ -49,23 +49,13 @@ class RenderThread:
             if self._closing:
                 break
             requests = self._requests
-            self._drop(
-                [
-                    each
-                    for each, shown in self._previews.items()
-                    if each not in requests or requests[each].photo is not shown.photo
-                ]
-            )
+            self._drop([each for each in self._previews if not self._still_shows(each, requests.get(each))])
             due = [self._serve(*each) for each in requests.items()]
             patience_s = min((seconds for seconds in due if seconds is not None), default=None)
         self._drop(list(self._previews))
 
-    def _open_gpu(self) -> "Gpu":
-        # Imported on this thread, so that the window is up before the graphics stack is.
-        from photosite.render.devices import open_gpu
-
-        self._gpu = self._gpu or open_gpu()
-        return self._gpu
+    def _still_shows(self, listener: Listener, request: Request | None) -> bool:
+        return request is not None and request.photo is self._previews[listener].photo
 
     def _serve(self, listener: Listener, request: Request) -> float | None:
         """Returns how soon more will be due."""
@@ -78,10 +68,10 @@ class RenderThread:
             except PhotositeError:
                 raise
             except Exception:
-                # Nothing that the device held can be trusted, and after a driver's reset the device itself is gone.
+                # Nothing that the device held can be trusted.
                 log.exception("Rendering failed, and starts afresh")
                 self._drop(list(self._previews))
-                self._gpu = None
+                self._device.forget()
                 self._woken.set()
                 return self._advance(listener, request)
         except Exception as error:
@@ -94,7 +84,7 @@ class RenderThread:
         if listener not in self._previews:
             from photosite.preview.photo_preview import PhotoPreview
 
-            self._previews[listener] = PhotoPreview(self._open_gpu(), request.photo, listener, self._woken.set)
+            self._previews[listener] = PhotoPreview(self._device.open(), request.photo, listener, self._woken.set)
         return self._previews[listener].advance(request)
 
     def _drop(self, listeners: list[Listener]) -> None:

@@ -139,7 +139,7 @@ class Neighbours(QObject):
     def _render(self, job: tuple[Document, Request] | None) -> None:
         self._rendering = job
         if job or self._render_thread:
-            self._render_thread = self._render_thread or RenderThread()
+            self._render_thread = self._render_thread or RenderThread(self._view.loader.device)
             self._render_thread.request(self, job[1] if job else None)
 
     def _take_frame(self, frame: Frame | None, picture: Picture | None) -> None:
