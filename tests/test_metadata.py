@@ -17,7 +17,7 @@ from photosite.edit.notes import Notes
 from photosite.edit.paths import with_values
 from photosite.raw import header
 from photosite.raw.decode import decode
-from photosite.raw.exif import with_exif
+from photosite.raw.export_tags import with_exif
 from photosite.raw.header import Shot, read_header
 from photosite.raw.metadata import ExportNotes, ExportRecord, Metadata
 from photosite.store.shared_sidecar import share_notes

@@ -21,7 +21,7 @@ from photosite.store.atomic import sweep_abandoned
 if TYPE_CHECKING:
     from photosite.export.watermark import Watermark
 
-READ_RECORD, READ_TIME = "photosite.raw.exif:export_record", "photosite.raw.exif:time_taken"
+READ_RECORD, READ_TIME = "photosite.raw.export_tags:export_record", "photosite.raw.exif:time_taken"
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from photosite.export.parts import OnProgress, Part, PartRenderer
 from photosite.export.settings import PICTURE_FORMATS, ExportSettings
 from photosite.photo.photo import Photo
 from photosite.photo.warp import View, Warp
-from photosite.raw.exif import with_exif
+from photosite.raw.export_tags import with_exif
 from photosite.raw.metadata import ExportNotes, ExportRecord, Metadata
 from photosite.render.devices import open_gpu
 from photosite.render.gpu import DeviceError

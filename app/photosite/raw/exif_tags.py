@@ -1,6 +1,7 @@
 """The EXIF and makers' tags of a file, as exiv2 reads them."""
 
 import contextlib
+from pathlib import Path
 
 import exiv2
 import numpy as np
@@ -19,6 +20,11 @@ class ExifTags:
             self._image = image = exiv2.ImageFactory.open(data)
             self.exif, self.xmp = image.exifData(), image.xmpData()
             image.readMetadata()
+
+    @staticmethod
+    def of_file(path: Path) -> "ExifTags":
+        """Reads no more of it than exiv2 looks at."""
+        return ExifTags(np.memmap(path, mode="r").data if path.stat().st_size else b"")
 
     def find(self, *keys: str) -> exiv2.Exifdatum | None:
         return next((self.exif[key] for key in keys if key in self.exif), None)
