@@ -6,7 +6,7 @@ import pytest
 import tifffile
 from PIL import Image
 
-from photosite.photo.white_balance import PRESETS
+from photosite.edit.adjustments import LIGHTS
 from photosite.raw.capture import Calibration, GainTable, HsvTable
 from photosite.rect import Rect
 from photosite.simulate.sensor import COLOUR, Sensor
@@ -172,7 +172,7 @@ def test_auto_white_balance_is_not_swayed_by_a_large_coloured_area(tmp_path, gpu
 def test_a_preset_sets_the_white_balance_and_as_shot_takes_it_back(editor, raw):
     editor.open(raw)
     box = editor.panel.balance
-    for text, setting in (("Tungsten", PRESETS["Tungsten"]), ("As shot", (None, None))):
+    for text, setting in (("Tungsten", LIGHTS["Tungsten"]), ("As shot", (None, None))):
         box.setCurrentText(text)
         box.activated.emit(box.currentIndex())
         assert (editor.view.edit.temperature, editor.view.edit.tint) == setting

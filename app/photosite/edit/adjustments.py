@@ -23,6 +23,15 @@ MIXES = {
 WHEELS = ("shadow", "midtone", "highlight", "overall")
 STANDARD, CAMERA = "standard", "camera"
 FRAMINGS = ("camera", "whole", "recorded")
+# Kelvins and tint, under the names and with the values that Lightroom has.
+LIGHTS = {
+    "Daylight": (5500, 10),
+    "Cloudy": (6500, 10),
+    "Shade": (7500, 10),
+    "Tungsten": (2850, 0),
+    "Fluorescent": (3800, 21),
+    "Flash": (5500, 0),
+}
 DIAGONAL = ((0.0, 0.0), (1.0, 1.0))
 
 

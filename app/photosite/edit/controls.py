@@ -68,7 +68,7 @@ class Number(Control):
     high: float
 
     def parse(self, text: str) -> float:
-        value = _number(text)
+        value = number_or_nan(text)
         if not self.low <= value <= self.high:
             raise ValueError(f"a number from {self.low:g} to {self.high:g}")
         return value
@@ -164,7 +164,7 @@ def declare(default: T, control: Control) -> T:
 
 
 def controls_of(record: type) -> dict[str, Control]:
-    return _declared(record)
+    return _declared(record)  # mypy does not take a dataclass's type for hashable, as `cache` would ask.
 
 
 @cache
@@ -182,10 +182,10 @@ def _point_text(point: Point) -> str:
 
 
 def _numbers(text: str) -> list[float]:
-    return [_number(word) for word in text.replace(",", " ").split()]
+    return [number_or_nan(word) for word in text.replace(",", " ").split()]
 
 
-def _number(text: str) -> float:
+def number_or_nan(text: str) -> float:
     try:
         return float(text)
     except ValueError:

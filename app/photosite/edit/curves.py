@@ -1,4 +1,4 @@
-"""The curve through a few points."""
+"""Smooth curves."""
 
 from collections.abc import Sequence
 
@@ -21,3 +21,9 @@ def curve_table(points: Sequence[Point] | np.ndarray, at: np.ndarray | None = No
     t = (x - xs[i]) / widths[i]
     bulge = t * (1 - t) * ((slopes[i] - chords[i]) * (1 - t) - (slopes[i + 1] - chords[i]) * t)
     return ys[i] + widths[i] * (chords[i] * t + bulge)
+
+
+def eased(shares: np.ndarray) -> np.ndarray:
+    """As `smoothstep` in a shader."""
+    shares = shares.clip(0, 1)
+    return shares * shares * (3 - 2 * shares)

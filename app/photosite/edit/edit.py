@@ -9,7 +9,6 @@ from photosite.edit.controls import Items, Whole, controls_of, declare
 from photosite.edit.frames import Merging
 from photosite.edit.masks import Mask
 from photosite.edit.notes import LIBRARY, Notes
-from photosite.edit.notes import REJECTED as REJECTED
 from photosite.edit.paths import Values, with_values
 from photosite.edit.spots import HEALING, Spot
 

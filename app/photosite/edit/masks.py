@@ -14,6 +14,7 @@ MOST_PAINTED = 12
 """Brushes and objects in one mask. Each is a texture, and a pass may have only 16."""
 # Together these keep a sidecar under its limit.
 MOST_STROKES, MOST_STROKE_POINTS = 5000, 500
+FEATHER = Slider(MASK, "Feather", "How much of the radius it takes to fade", 0, 100)
 BRUSH_SIZE = Slider(MASK, "Size", "As a percentage of the photo's long side", 0.1, 40, 0.01, "%", True)
 
 
@@ -42,14 +43,14 @@ class Radial(Shape):
     centre: Point = declare((0.5, 0.5), Place(MASK, "Centre", "Of the ellipse", in_panel=False))
     first_axis: Point = declare((0.7, 0.5), Place(MASK, "First axis", "Its end on the ellipse", in_panel=False))
     second_axis: Point = declare((0.5, 0.7), Place(MASK, "Second axis", "Its end on the ellipse", in_panel=False))
-    feather: float = declare(50, Slider(MASK, "Feather", "How much of the radius it takes to fade", 0, 100))
+    feather: float = declare(50, FEATHER)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Stroke:
     id: str
     size: float = declare(5, BRUSH_SIZE)
-    feather: float = declare(50, Slider(MASK, "Feather", "How much of the radius it takes to fade", 0, 100))
+    feather: float = declare(50, FEATHER)
     flow: float = declare(100, Slider(MASK, "Flow", "How much one stroke adds", 1, 100))
     erase: bool = declare(False, Switch(MASK, "Erase", "Take paint away (E)"))
     stop_at_edges: bool = declare(False, Switch(MASK, "Stop at edges", "Keep to the colour where the stroke begins"))

@@ -6,6 +6,7 @@ import numpy as np
 
 from photosite.colorimetry import oklab
 from photosite.edit.adjustments import BANDS, WHEELS, Adjustments
+from photosite.edit.curves import eased
 
 # In Oklab's degrees. Orange lies on skin, and blue between a clear sky and the display's blue.
 BAND_HUES = np.array([24, 58, 102, 142, 195, 256, 298, 336])
@@ -13,14 +14,9 @@ LARGEST_TURN = 34
 STRONGEST_TINT = 0.09
 
 
-def _eased(share: np.ndarray) -> np.ndarray:
-    share = share.clip(0, 1)
-    return share * share * (3 - 2 * share)
-
-
 def band_weights(hues: np.ndarray) -> np.ndarray:
     """Hues × bands. A hue belongs to the two bands beside it, with weights that add up to 1."""
-    return _eased(np.stack([np.interp(hues, BAND_HUES, unit, period=360) for unit in np.eye(len(BANDS))], -1))
+    return eased(np.stack([np.interp(hues, BAND_HUES, unit, period=360) for unit in np.eye(len(BANDS))], -1))
 
 
 def band_table(edit: Adjustments) -> np.ndarray:
@@ -43,9 +39,9 @@ def grading_table(edit: Adjustments) -> np.ndarray:
     lightness = np.linspace(0, 1, 129)
     tone = lightness ** (1.2 * 2 ** (-edit.grading_balance / 100))
     overlap = edit.grading_blending / 100
-    shadows = 1 - _eased((tone - 0.3 + 0.25 * overlap) / (0.15 + 0.75 * overlap))
-    highlights = 1 - _eased((0.7 + 0.25 * overlap - tone) / (0.15 + 0.75 * overlap))
-    midtones = _eased(1 - abs(tone - 0.5) / (0.28 + 0.3 * overlap))
+    shadows = 1 - eased((tone - 0.3 + 0.25 * overlap) / (0.15 + 0.75 * overlap))
+    highlights = 1 - eased((0.7 + 0.25 * overlap - tone) / (0.15 + 0.75 * overlap))
+    midtones = eased(1 - abs(tone - 0.5) / (0.28 + 0.3 * overlap))
     table = np.zeros((len(lightness), 3))
     for wheel, weight in zip(WHEELS, (shadows, midtones, highlights, 1), strict=True):
         hue, saturation, luminance = (getattr(edit, f"{wheel}_{part}") for part in ("hue", "saturation", "luminance"))

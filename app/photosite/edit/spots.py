@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from photosite.edit.controls import OneOf, Packed, Place, Point, Slider, declare
-from photosite.edit.masks import BRUSH_SIZE
+from photosite.edit.controls import OneOf, Packed, Place, Point, declare
+from photosite.edit.masks import BRUSH_SIZE, FEATHER
 
 HEALING = "Healing"
 HEAL, CLONE = "heal", "clone"
@@ -17,6 +17,6 @@ class Spot:
         HEAL, OneOf(HEALING, "Mode", "Heal matches the light around it, and Clone copies", (HEAL, CLONE))
     )
     size: float = declare(2, BRUSH_SIZE)
-    feather: float = declare(30, Slider(HEALING, "Feather", "How much of the radius it takes to fade", 0, 100))
+    feather: float = declare(30, FEATHER)
     points: str = declare("", Packed(HEALING, "Points", "As those of a brush's stroke"))
     offset: Point = declare((0.0, 0.0), Place(HEALING, "Offset", "From the spot to its source", in_panel=False))

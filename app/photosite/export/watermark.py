@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageCms, ImageDraw, ImageFilter, ImageFont, ImageOps
 
-from photosite import folders
 from photosite.errors import PhotositeError
 from photosite.export.settings import PICTURE_FORMATS, PLACES, ExportSettings
+from photosite.export.writers import icc_profile
 
 # The plain faces of Linux, Windows and macOS, and then those for further scripts. Pillow knows where systems keep them.
 FONTS = (
@@ -75,15 +75,13 @@ def _read_logo(path: Path, space: str, _version: int) -> Image.Image:
         image, embedded = ImageOps.exif_transpose(file), file.info.get("icc_profile")
     if image.mode.startswith("I"):  # Pillow would clip 16 bits of grey, not scale them.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    profiles = folders.bundled("resources") / "profiles"
-    srgb, target = (profiles / "srgb.icc").read_bytes(), str(profiles / f"{space}.icc")
     logo = image.convert("RGBA")
     if not (bounds := logo.getbbox()):
         raise PhotositeError(f"the watermark {path} is wholly transparent")
     logo = logo.crop(bounds)
-    for profile in filter(None, (embedded, srgb)):
+    for profile in filter(None, (embedded, icc_profile("srgb"))):
         with contextlib.suppress(ImageCms.PyCMSError):  # That of a grey or CMYK file does not fit RGB.
-            ImageCms.profileToProfile(logo, io.BytesIO(profile), target, inPlace=True)
+            ImageCms.profileToProfile(logo, io.BytesIO(profile), io.BytesIO(icc_profile(space)), inPlace=True)
             break
     return logo
 

@@ -4,7 +4,7 @@ twigs and hairs. A pixel's weight is the backdrop's share of its light, which is
 import cv2
 import numpy as np
 
-from photosite.photo.strokes import eased
+from photosite.edit.curves import eased
 
 # Lengths are in cells of a grid that is half as fine as the outline, and colours are the roots of the channels.
 WIDEST_TWIG, WIDEST_BLUR = 11, 12

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
+from photosite.edit.curves import eased
 from photosite.photo.backdrop import Backdrops
 from photosite.photo.ranges import COLOUR_FLOOR
-from photosite.photo.strokes import eased
 from photosite.raw.mosaic import Mosaic
 
 # The edge is fitted on a grid this many times coarser than the outline, within this many of its cells.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from photosite.photo.tone import LUMINANCE
+from photosite.photo.colour import LUMINANCE
 
 # Added to each channel, so that noise in the shadows has no strong colour.
 COLOUR_FLOOR = 0.002

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PIL import Image
 
+from photosite.edit.curves import eased
 from photosite.edit.masks import Stroke
 from photosite.edit.packed import pack, unpack
 from photosite.errors import PhotositeError
@@ -114,8 +115,3 @@ def distances(area: Rect, places: np.ndarray, radii: np.ndarray, size: tuple[int
         along = ((dx * across + dy * down) / max(across**2 + down**2, 1e-9)).clip(0, 1)
         np.minimum(part, np.hypot(dx - along * across, dy - along * down) / (radius + along * growth), out=part)
     return np.asarray(Image.fromarray(nearest).resize((size[0], size[1]), Image.Resampling.BILINEAR))
-
-
-def eased(shares: np.ndarray) -> np.ndarray:
-    shares = shares.clip(0, 1)
-    return shares * shares * (3 - 2 * shares)

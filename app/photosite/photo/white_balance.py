@@ -21,14 +21,6 @@ GREENEST_LAMP = ((2000, 2600, 3300, 4500), (10, 32, 65, 150))
 # What lies beyond does to red, green and blue of the camera's neutral, in stops: for each halving of the temperature,
 # for each doubling of it, and for each 100 of tint.
 WARMER, COOLER, GREENER = np.array([2.4, 0, -2]), np.array([-1, 0, 1]), np.array([-0.9, 0, -0.9])
-PRESETS: dict[str, Setting] = {
-    "Daylight": (5500, 10),
-    "Cloudy": (6500, 10),
-    "Shade": (7500, 10),
-    "Tungsten": (2850, 0),
-    "Fluorescent": (3800, 21),
-    "Flash": (5500, 0),
-}
 
 
 def nearest_lamp(kelvin: float, tint: float) -> tuple[Setting, np.ndarray]:

@@ -33,12 +33,9 @@ def embedded_lens(tags: ExifTags, crop: Rect, frame: Rect) -> tuple[Opcode, ...]
         return ()
     centre = (crop.left + crop.width / 2, crop.top + crop.height / 2)
     warp = radial_warp(frame, centre, RADII * radius, radial.stretch)
-    believable = radial.gain is not None and (abs(np.log2(radial.gain.clip(1e-9))) < 5).all()
-    return (
-        (warp, radial_vignetting(frame, centre, RADII * radius, radial.gain))
-        if believable and radial.gain is not None
-        else (warp,)
-    )
+    if radial.gain is None or not (abs(np.log2(radial.gain.clip(1e-9))) < 5).all():
+        return (warp,)
+    return warp, radial_vignetting(frame, centre, RADII * radius, radial.gain)
 
 
 def _stretch(green: np.ndarray, red: np.ndarray | float = 0, blue: np.ndarray | float = 0) -> np.ndarray:
@@ -51,10 +48,8 @@ def _sony(tags: ExifTags, _: float) -> Radial | None:
         tags.numbers(f"Exif.SubImage1.{name}CorrParams") for name in ("Distortion", "ChromaticAberration", "Vignetting")
     )
     count = int(distortion[0]) if distortion.size else 0
-    if not 1 < count < min(distortion.size, fall_off.size, colour.size / 2) or (fall_off[0], colour[0]) != (
-        count,
-        2 * count,
-    ):
+    has_room = 1 < count < min(distortion.size, fall_off.size, colour.size / 2)
+    if not has_room or (fall_off[0], colour[0]) != (count, 2 * count):
         return None
 
     def at_radii(values: np.ndarray) -> np.ndarray:

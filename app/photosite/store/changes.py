@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from photosite.edit.edit import State
 from photosite.edit.paths import Values, value_at, with_values
@@ -24,8 +25,7 @@ class Change:
         return {path.partition("/")[0] for path in self.values if "/" in path}
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     """What a change found, and what it left."""
 
     before: Values

@@ -30,7 +30,7 @@ def history(journal: Journal, photo: PhotoKey, copy: str, most: int) -> list[Ste
             outcomes = apply_changes(open_sidecar(photo)[1].state, waiting, partial(journal.outcome, photo))[1]
     steps = []
     for change_id, outcome in reversed((journal.outcomes(photo, most) | outcomes).items()):
-        before, after = (dict(_of_copy(values, copy)) for values in vars(outcome.effective).values())
+        before, after = (dict(_of_copy(values, copy)) for values in outcome.effective)
         if after:
             steps.append(Step(change_id, *journal.name_and_undone(change_id), before, after))
     return steps[:most][::-1]

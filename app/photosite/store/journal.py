@@ -88,7 +88,9 @@ class Journal(Database):
                 named = change.id, change.name.encode(errors="replace").decode(), change.undoes, time.time()
                 statements.append(("INSERT OR IGNORE INTO names VALUES (?, ?, ?, ?)", [named]))
             if under_way[change.id]:
-                statements.append(("DELETE FROM changes WHERE raw = ? AND id = ?", [row[:3:2] for row in rows]))
+                statements.append(
+                    ("DELETE FROM changes WHERE raw = ? AND id = ?", [(row[0], change.id) for row in rows])
+                )
             statements.append(("INSERT INTO changes (raw, fingerprint, id, settings, undoes) VALUES (?,?,?,?,?)", rows))
         self._write(*statements)
 
@@ -156,7 +158,7 @@ class Journal(Database):
             (
                 change_id,
                 *photo.columns,
-                *(json.dumps(to_plain(State, each)) for each in vars(outcome.effective).values()),
+                *(json.dumps(to_plain(State, each)) for each in outcome.effective),
                 time.time(),
             )
             for change_id, outcome in outcomes.items()

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from photosite.edit.adjustments import BANDS, CAMERA, CONTROLS, DIAGONAL, STANDARD
+from photosite.edit.adjustments import BANDS, CAMERA, CONTROLS, DIAGONAL, LIGHTS, STANDARD
 from photosite.edit.controls import Point, Slider
 from photosite.edit.curves import curve_table
 from photosite.edit.paths import Values
@@ -40,10 +40,6 @@ SLIDERS = {
 } | {"SplitToningBalance": "grading_balance"}  # fmt: skip
 CURVES = {f"ToneCurvePV2012{channel.capitalize()}": f"{channel}_curve" for channel in ("red", "green", "blue")}
 FRINGES = {"DefringePurpleAmount": "purple_fringe", "DefringeGreenAmount": "green_fringe"}
-LIGHTS = {
-    "Daylight": (5500, 10), "Cloudy": (6500, 10), "Shade": (7500, 10), "Tungsten": (2850, 0),
-    "Fluorescent": (3800, 21), "Flash": (5500, 0),
-}  # fmt: skip
 LOWEST_KELVIN = 2000
 PLAIN_PROFILES = ("", "Adobe Standard", "Adobe Color", "Adobe Monochrome", "Embedded", "Default Color")
 REGIONS = ("Shadows", "Darks", "Lights", "Highlights")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from photosite.edit.controls import number_or_nan
 from photosite.edit.paths import Plain
 from photosite.errors import PhotositeError
 
@@ -42,7 +43,7 @@ class Settings:
         text = self.text(name)
         if name not in self and default is not None:
             return default
-        if not low <= (value := _number(text)) <= high:
+        if not low <= (value := number_or_nan(text)) <= high:
             raise self.fault(name, f"a number from {low:g} to {high:g}")
         return value + 0
 
@@ -51,7 +52,7 @@ class Settings:
         self._taken.add(name)
         entries, points = self._properties.get(name) or [], list[tuple[float, float]]()
         for entry in entries if isinstance(entries, list) else [entries]:
-            x, y, *more = [*map(_number, str(entry).split(",")), math.nan]
+            x, y, *more = [*map(number_or_nan, str(entry).split(",")), math.nan]
             if len(more) != 1 or not (0 <= x <= 255 and 0 <= y <= 255 and x > (points[-1][0] if points else -1)):
                 raise self.fault(name, "points x, y from 0 to 255, from left to right", str(entry).strip())
             points.append((x, y))
@@ -81,10 +82,3 @@ class Settings:
         patterns = (rf":{key}\s*=\s*[\"']\s*{value}", rf":{key}>.*?>\s*{value}(?=\s*<)", rf":{key}\b")
         match = next(filter(None, (re.search(pattern, text, re.DOTALL) for pattern in patterns)), None)
         return text.count("\n", 0, match.end() if match else 0) + 1
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return math.nan  # which no range holds

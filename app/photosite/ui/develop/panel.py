@@ -17,6 +17,7 @@ from photosite.edit.adjustments import (
     LEARNED,
     LENS,
     LIGHT,
+    LIGHTS,
     MIXER,
     PRESENCE,
     PROFILE,
@@ -25,7 +26,6 @@ from photosite.edit.edit import Edit
 from photosite.errors import PhotositeError
 from photosite.learned.manifest import models_for
 from photosite.noise.model import SOURCE_NAMES
-from photosite.photo.white_balance import PRESETS
 from photosite.preview.messages import Progress
 from photosite.raw.pattern import name_of
 from photosite.ui.develop.colour_controls import Grading, Mixer, curves
@@ -41,7 +41,7 @@ from photosite.ui.widgets.section import Fold, Note, Section, small_button
 if TYPE_CHECKING:
     from photosite.photo.photo import Photo
 
-BALANCES = {"As shot": "as_shot", "Auto": "auto_balance"} | {name: name for name in (*PRESETS, "Custom")}
+BALANCES = {"As shot": "as_shot", "Auto": "auto_balance"} | {name: name for name in (*LIGHTS, "Custom")}
 UNFOLDED_AT_FIRST = (LEARNED, BALANCE, LIGHT, PRESENCE, COLOUR)
 # Each means nothing while the setting that it names is off.
 DEPENDENTS = {
@@ -131,8 +131,8 @@ class Panel(QWidget):
         return button
 
     def _choose_balance(self) -> None:
-        if (name := self.balance.currentData()) in PRESETS:
-            self.changed.emit("White Balance", dict(zip(("temperature", "tint"), PRESETS[name], strict=True)), None)
+        if (name := self.balance.currentData()) in LIGHTS:
+            self.changed.emit("White Balance", dict(zip(("temperature", "tint"), LIGHTS[name], strict=True)), None)
         elif name != "Custom":
             self._actions[name].trigger()
 
@@ -172,7 +172,7 @@ class Panel(QWidget):
         self.form.show(edit, automatic=_as_shot(photo, edit) if photo else {}, instead=shown)
         for part in (self.profile, self.lut, self.mixer, self.grading):
             part.show_edit(edit)
-        named, balance = {"as_shot": (None, None), **PRESETS}, (edit.temperature, edit.tint)
+        named, balance = {"as_shot": (None, None), **LIGHTS}, (edit.temperature, edit.tint)
         self.balance.choose(next((name for name, setting in named.items() if setting == balance), "Custom"))
         if photo:
             self.lens_status.setText(lens or f"No profile for {photo.metadata.lens or 'this lens'}")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QImage, QPainter, QPen, QPixmap
 
-from photosite.edit.edit import REJECTED
+from photosite.edit.notes import REJECTED
 from photosite.ui.widgets.plain import fitted, icon
 
 LABEL_COLOURS = {"Red": "#e5534b", "Yellow": "#e3c341", "Green": "#57b65f", "Blue": "#4f95e8", "Purple": "#a875e0"}

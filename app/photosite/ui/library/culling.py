@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from photosite.edit.edit import REJECTED
-from photosite.edit.notes import LABELS
+from photosite.edit.notes import LABELS, REJECTED
 from photosite.edit.paths import Values
 from photosite.store.document import Document
 from photosite.ui.library.filters import PICKED, REJECTS, UNFLAGGED, flag_of

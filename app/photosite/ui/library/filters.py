@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from photosite.edit.edit import REJECTED
+from photosite.edit.notes import REJECTED
 from photosite.store.document import Document
 
 PICKED, UNFLAGGED, REJECTS = FLAGS = ("picked", "unflagged", "rejected")

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from photosite.edit.edit import REJECTED
+from photosite.edit.notes import REJECTED
 from photosite.store.document import Document
 from photosite.ui.library.cell import LABEL_COLOURS
 from photosite.ui.widgets.actions import Actions, plain_text, tip_of

@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QFile, QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from photosite.edit.edit import REJECTED
+from photosite.edit.notes import REJECTED
 from photosite.errors import PhotositeError, explain
 from photosite.store.document import Document
 from photosite.store.journal import Journal

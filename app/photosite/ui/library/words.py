@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from photosite.edit.edit import REJECTED
+from photosite.edit.notes import REJECTED
 from photosite.store.document import Document
 
 
