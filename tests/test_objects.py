@@ -1,5 +1,6 @@
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from photosite.errors import PhotositeError
 from photosite.learned import object_model
+from photosite.photo import objects
 from photosite.photo.edge_fit import EdgeFit, at_full_size, resized
 from photosite.raw.mosaic import Mosaic
 from support import foliage, open_photo, read_sidecar, render, shoot
@@ -92,3 +94,27 @@ def test_a_click_selects_an_object_which_then_renders_without_the_model(editor, 
     brighter = edit.changed(**{f"masks/{edit.masks[0].id}/exposure_ev": 1})
     selected = (render(gpu, photo, brighter) - render(gpu, photo, edit)).max(2) > 12
     assert (selected ^ ball).sum() < 0.05 * ball.sum()
+
+
+@pytest.mark.parametrize("light", [1, 0.2])
+def test_a_face_is_not_taken_for_its_backdrop_in_dim_light(light):
+    face = np.hypot(X - 320, Y - 240) < 70
+    features = face & (Y % 30 < 4) & (abs(X - 320) < 40)
+    guide = np.where(face[..., None], (0.7, 0.76, 0.95), (0.7, 0.85, 1.1)) * np.where(features, 0.4, 1)[..., None]
+    weights = EdgeFit((light * guide).astype(np.float32)).fitted(np.where(face, 9.0, -9.0)[::4, ::4])
+    assert weights[face].mean() > 0.95 > 0.01 > weights[~face].mean()
+
+
+def test_what_the_model_is_barely_sure_of_is_selected_fully():
+    weights = EdgeFit(np.full((480, 640, 3), 0.3, np.float32)).fitted(np.where(X < 300, 0.5, -0.5)[::8, ::8])
+    assert (weights[:, :270].min(), weights[:, 330:].max()) == (1, 0)
+
+
+def test_a_click_that_adds_takes_nothing_away_and_one_that_removes_adds_nothing(raw, monkeypatch):
+    answers = {1: X < 200, 2: X > 400, 3: X > 100}
+    model = SimpleNamespace(odds=lambda clicks: np.where(answers[len(clicks)], 9.0, -9.0)[::4, ::4])
+    monkeypatch.setattr(objects, "ObjectModel", lambda picture: model)
+    finder, clicks = objects.ObjectFinder(open_photo(raw)), [(0.2, 0.5, 1), (0.8, 0.5, 1), (0.1, 0.5, 0)]
+    for count, expected in ((1, [1, 1, 0, 0]), (2, [1, 1, 0, 1]), (3, [0, 1, 0, 1]), (2, [1, 1, 0, 1])):
+        outline = objects.outline_of(finder.packed_outline(clicks[:count]))
+        assert (outline[30, [30, 100, 200, 350]] > 128).tolist() == expected

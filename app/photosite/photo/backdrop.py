@@ -8,6 +8,8 @@ from photosite.edit.curves import eased
 
 # Lengths are in cells of a grid that is half as fine as the outline, and colours are the roots of the channels.
 WIDEST_TWIG, WIDEST_BLUR = 11, 12
+# The picture's bright end is scaled to this. In a dim picture, a face would otherwise be as even as a sky.
+BRIGHT_END = 0.95
 # How far the backdrop is followed from the coarse mask or from a twig. An even thing of its colour that lies deeper
 # is a thing of its own.
 EDGE_REACH, TWIG_REACH = 5, 24
@@ -29,6 +31,7 @@ LARGEST_THICKET, LEAST_TWIGS = 0.01, 0.2
 class Backdrops:
     def __init__(self, guide: np.ndarray) -> None:
         self.size = max(1, guide.shape[1] // 2), max(1, len(guide) // 2)
+        guide = guide * np.float32(BRIGHT_END / np.percentile(guide[::8, ::8].mean(2), 95))
         self._colours = cv2.resize(guide, self.size, interpolation=cv2.INTER_AREA)
         self._brightness, self._light = _mean(self._colours), _mean(guide) ** 2
         # The picture without its thin dark things.
@@ -39,9 +42,7 @@ class Backdrops:
         self._twigs = self._brightness < BRIGHTEST_TWIG * _mean(self._behind)
         self._among_twigs = _grown(self._twigs, TWIG_REACH)
         plain = self._even & (_mean(np.abs(self._colours - self._behind)) < UNLIKE / 3)
-        bright = _mean(self._behind) > max(
-            self._brightness.mean(), DIMMEST * np.percentile(self._brightness[::4, ::4], 95)
-        )
+        bright = _mean(self._behind) > max(self._brightness.mean(), DIMMEST * BRIGHT_END)
         self._open = ~_grown(~(plain & bright), 2 * EDGE_REACH) & ~self._among_twigs
         bins = (self._behind * (COLOUR_BINS / BRIGHTEST)).astype(np.int32).clip(0, COLOUR_BINS - 1)
         self._bins = (bins[..., 0] * COLOUR_BINS + bins[..., 1]) * COLOUR_BINS + bins[..., 2]

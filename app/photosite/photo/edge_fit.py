@@ -30,7 +30,8 @@ class EdgeFit:
         )
 
     def fitted(self, odds: np.ndarray) -> np.ndarray:
-        coarse = eased(0.5 + resized(odds, self._size) / 4)
+        # What the model is unsure of is in or out all the same, since half of an effect would show as a blotch.
+        coarse = eased(0.5 + resized(cv2.GaussianBlur(odds.clip(-2, 2).copy(), (3, 3), 0), self._size))
         mean = _blurred(coarse)
         slopes = np.einsum("yxij,jyx->iyx", self._inverse, _blurred(self._small * coarse) - self._mean * mean)
         *slopes_around, offset = _blurred(np.r_[slopes, [mean - (slopes * self._mean).sum(0)]])

@@ -7,8 +7,8 @@ import numpy as np
 
 from photosite.edit.packed import pack, unpack
 from photosite.errors import PhotositeError
-from photosite.learned.object_model import BOX_START, SIDE, Click, ObjectModel
-from photosite.photo.strokes import edge_guide, painting_size
+from photosite.learned.object_model import BOX_START, OUTSIDE, SIDE, Click, ObjectModel
+from photosite.photo.strokes import STEPS, edge_guide, painting_size
 from photosite.photo.warp import ORIENTATIONS
 
 if TYPE_CHECKING:
@@ -45,14 +45,27 @@ class ObjectFinder:
         darkest, brightest = np.percentile(picture[::8, ::8], (0.5, 99.5), (0, 1))
         picture = ((picture - darkest) / np.maximum(brightest - darkest, 0.02)).clip(0, 1)
         self._model = ObjectModel(np.rot90(picture, -self._turns))
+        self._answered: tuple[list[Click], np.ndarray] = [], np.zeros(0)
 
     def packed_outline(self, clicks: Sequence[Click]) -> str:
         """The clicks are in shares of the sensor, and a box is two of them, on opposite corners."""
-        table = np.array(clicks)
+        table = (np.array(clicks) * STEPS).round() / STEPS  # as they are stored, so that they are known again
         for _ in range(self._turns):
             table[:, :2] = np.c_[1 - table[:, 1], table[:, 0]]
         box = table[:, 2] >= BOX_START
         table[box, :2] = np.sort(table[box, :2], 0)
-        weights = self._edges.fitted(np.rot90(self._model.odds(table.tolist()), self._turns))
+        weights = self._edges.fitted(np.rot90(self._odds(table.tolist()), self._turns))
         levels = (weights * (255 / LEVEL_STEP) + 0.5).astype(np.uint8) * np.uint8(LEVEL_STEP)
         return pack(np.array(levels.shape, "<u2").tobytes() + levels.tobytes())
+
+    def _odds(self, clicks: list[Click]) -> np.ndarray:
+        """The model thinks anew at each click. But one that adds must take nothing away, nor one that removes add."""
+        done, odds = self._answered
+        if not done or clicks[: len(done)] != done:
+            done = clicks[: 2 if clicks[0][2] >= BOX_START else 1]
+            odds = self._model.odds(done)
+        for count in range(len(done) + 1, len(clicks) + 1):
+            combine = np.minimum if clicks[count - 1][2] == OUTSIDE else np.maximum
+            odds = combine(odds, self._model.odds(clicks[:count]))
+        self._answered = clicks, odds
+        return odds
