@@ -9,6 +9,7 @@ import tifffile
 import photosite
 from photosite import cli
 from photosite.edit.edit import Copy
+from photosite.raw.capture import CameraColour
 from photosite.store.presets import Presets
 from support import camera_rgb, decibels, landscape, open_photo, render, shoot, update_sidecar
 
@@ -72,3 +73,21 @@ def test_a_copy_and_a_preset_over_which_other_choices_win(tmp_path):
     assert np.array_equal(tifffile.imread(tmp_path / "a.tif"), expected)
     with pytest.raises(photosite.PhotositeError, match="no copy 1"):
         photosite.picture(raw, copy=1)
+
+
+def test_a_value_may_be_given_as_on_the_command_line_and_a_wrong_one_is_named(tmp_path):
+    raw = shoot(tmp_path / "a.dng")
+    assert photosite.picture(raw, crop="0,0 0.5,1", learned=False).shape == (120, 84, 3)
+    for name, value in (("crop", [0, 0, 0.5, 1]), ("exposure_ev", "bright"), ("contrast", [1])):
+        with pytest.raises(ValueError, match=f"{name} takes"):
+            photosite.picture(raw, **{name: value})
+    with pytest.raises(ValueError, match="radii of at least"):
+        photosite.picture(raw, masks=["radial 0.5,0.5 1e-9,1e-9 exposure_ev=1"])
+    with pytest.raises(photosite.PhotositeError, match=r"a\.dng: it has no embedded JPEG"):
+        photosite.picture(raw, profile="camera", learned=False)
+
+
+def test_a_notice_comes_as_a_warning(tmp_path):
+    raw = shoot(tmp_path / "a.dng", described={"colour": CameraColour()})
+    with pytest.warns(UserWarning, match="No colour matrix"):
+        photosite.camera_rgb(raw, learned=False)

@@ -2,7 +2,7 @@
 
 import contextlib
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from os import PathLike
 from pathlib import Path
@@ -13,11 +13,11 @@ import numpy as np
 from photosite.edit.adjustments import CONTROLS
 from photosite.edit.drawn_masks import DrawnMask
 from photosite.edit.edit import Edit
-from photosite.edit.paths import from_plain, to_plain
+from photosite.edit.paths import Plain, Values, from_plain, to_plain
 from photosite.errors import PhotositeError, explain
 from photosite.export.exporter import Exporter
 from photosite.export.order import Order, completed
-from photosite.export.parts import PartRenderer
+from photosite.export.parts import OnProgress, PartRenderer
 from photosite.export.settings import SPACES, ExportSettings
 from photosite.photo.photo import Photo
 from photosite.raw.decode import decode
@@ -45,11 +45,13 @@ def picture(
     - `preset`: the name of one, or the path of Lightroom's;
     - `merge`: the other frames of a burst or a bracket;
     - `copy`: the number of a virtual copy.
+
+    What the command line would print as a notice comes as a warning.
     """
     if bits not in (8, 16) or space not in SPACES or (long_edge is not None and long_edge < 1):
         raise ValueError(f"bits is 8 or 16, long_edge is positive, and space is one of {', '.join(SPACES)}")
-    opened, settings = _open(Path(raw), **choices), ExportSettings(Path(), bits=bits, space=space, long_edge=long_edge)
-    return _exporter(settings).picture(*opened, lambda _: None)
+    settings = ExportSettings(Path(), bits=bits, space=space, long_edge=long_edge)
+    return _developed(Exporter.picture, Path(raw), settings, **choices)
 
 
 def camera_rgb(raw: PathText, **choices: Any) -> np.ndarray:
@@ -57,42 +59,53 @@ def camera_rgb(raw: PathText, **choices: Any) -> np.ndarray:
 
     It takes the further keywords of `picture`.
     """
-    opened = _open(Path(raw), **choices)
-    return _exporter(ExportSettings(Path())).camera_rgb(*opened, lambda _: None)
+    return _developed(Exporter.camera_rgb, Path(raw), ExportSettings(Path()), **choices)
 
 
-def _exporter(settings: ExportSettings) -> Exporter:
-    preferences = Preferences.load(warnings.warn)
-    return Exporter(PartRenderer(_gpu(), Cache.of(preferences), preferences.device, isolated=False), settings)
-
-
-def _open(
+def _developed(
+    develop: Callable[[Exporter, Photo, Edit, OnProgress], np.ndarray],
     raw: Path,
+    settings: ExportSettings,
+    /,
     *,
     masks: Sequence[str] = (),
     preset: PathText | None = None,
-    merge: Sequence[PathText] = (),
+    merge: Iterable[PathText] | None = None,
     copy: int = 0,
     **adjustments: Any,
-) -> tuple[Photo, Edit]:
-    for name in adjustments.keys() - ADJUSTMENTS:
-        raise TypeError(f"{name} is not an adjustment; there are {', '.join(ADJUSTMENTS)}")
-    values = preset_values(str(preset), warnings.warn) if preset else {}
-    values |= completed(from_plain(Edit, to_plain(Edit, adjustments)))
+) -> np.ndarray:
+    values = (preset_values(str(preset), warnings.warn) if preset else {}) | completed(_checked(adjustments))
     try:
         drawn = [DrawnMask.parse(text) for text in ([masks] if isinstance(masks, str) else masks)]
     except ValueError as error:
         raise ValueError(f"a mask takes {error}") from None
-    journal = Journal.if_present(warnings.warn)
+    journal, preferences = Journal.if_present(warnings.warn), Preferences.load(warnings.warn)
     try:
-        if merge:
-            others = [merge] if isinstance(merge, str | PathLike) else merge
-            values["frames"] = frames_to_merge(raw, [Path(each) for each in others])
         with contextlib.closing(journal) if journal else contextlib.nullcontext():
+            if merge is not None and (others := _paths(merge)):
+                values["frames"] = frames_to_merge(raw, others)
             order = Order.of(_version(Document(raw, journal), copy), values, drawn)
-        return order.open(decode)
-    except PhotositeError as error:
+        photo, edit = order.open(decode)
+        renderer = PartRenderer(_gpu(), Cache.of(preferences), preferences.device, isolated=False)
+        pixels = develop(Exporter(renderer, settings), photo, edit, lambda _: None)
+    except (PhotositeError, OSError) as error:
         raise PhotositeError(explain(raw, error)) from error
+    for notice in (*photo.notices, *renderer.take_incidents()):
+        warnings.warn(f"{raw}: {notice}", stacklevel=3)
+    return pixels
+
+
+def _checked(adjustments: Values) -> Values:
+    """Each may also be given as the text that its option takes."""
+    plain: dict[str, Plain] = {}
+    for name, value in adjustments.items():
+        if name not in ADJUSTMENTS:
+            raise TypeError(f"{name} is not an adjustment; there are {', '.join(ADJUSTMENTS)}")
+        try:
+            plain |= {name: value} if isinstance(value, str) else to_plain(Edit, {name: value})
+        except (TypeError, IndexError):
+            plain[name] = str(value)  # Reading that fails too, and says what is expected.
+    return from_plain(Edit, plain)
 
 
 def _version(original: Document, number: int) -> Document:
@@ -101,3 +114,7 @@ def _version(original: Document, number: int) -> Document:
         if version.number == number:
             return version
     raise PhotositeError(f"it has no copy {number}")
+
+
+def _paths(given: PathText | Iterable[PathText]) -> list[Path]:
+    return [Path(each) for each in ([given] if isinstance(given, str | PathLike) else given)]

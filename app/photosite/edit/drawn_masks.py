@@ -1,5 +1,6 @@
 """Masks as the command line describes them: on the picture, and in words."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,8 @@ from photosite.edit.masks import OFFSETS, Linear, Mask, Radial, Shape
 from photosite.edit.paths import BadValueError, Values, from_plain
 
 USAGE = "“radial X,Y RX,RY NAME=VALUE...” or “linear X,Y X,Y NAME=VALUE...”"
+# Places are stored to six decimals, which would leave a smaller shape no direction.
+LEAST_SIZE = 0.0001
 
 
 @dataclass(frozen=True)
@@ -24,8 +27,8 @@ class DrawnMask:
         if kind not in ("linear", "radial") or len(words) < 3 or not all("=" in word for word in words[2:]):
             raise ValueError(USAGE)
         first, second = (Place("", "", "").parse(word) for word in words[:2])
-        if (first == second) if kind == "linear" else (min(second) <= 0):
-            raise ValueError("two different points" if kind == "linear" else "radii above 0")
+        if (math.dist(first, second) if kind == "linear" else min(second)) < LEAST_SIZE:
+            raise ValueError("two different points" if kind == "linear" else f"radii of at least {LEAST_SIZE:g}")
         texts = {name.replace("-", "_"): value for name, _, value in (word.partition("=") for word in words[2:])}
         if unknown := texts.keys() - OFFSETS.keys():
             raise ValueError(f"any of {', '.join(OFFSETS)}, not {unknown.pop()}")
