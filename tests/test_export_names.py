@@ -155,3 +155,16 @@ def test_wildcards_that_no_shell_has_expanded(tmp_path, export):
     for name, level in (("a", 1), ("ab", 2), ("b", 3)):
         card(tmp_path / "in [1]" / f"{name}.dng", level)
     assert export(tmp_path / "in [1]" / "a*.dng") == (0, {"a.jpg": 1, "ab.jpg": 2})
+
+
+def test_a_folder_that_is_given_as_two_dots_has_its_name(tmp_path, export, monkeypatch):
+    card(tmp_path / "shoot" / "a.dng", 1)
+    (inner := tmp_path / "shoot" / "inner").mkdir()
+    monkeypatch.chdir(inner)
+    assert export("..", "--name={folder}-{number}") == (0, {"shoot-001.jpg": 1})
+
+
+@pytest.mark.parametrize("name", ["{number:04}", "{date:%Y}"])
+def test_a_field_with_a_format_is_not_taken_for_text(tmp_path, name):
+    with pytest.raises(SystemExit, match="2"):
+        photosite("export", tmp_path, "-o", tmp_path, "--name", name)

@@ -236,3 +236,8 @@ def test_each_selected_photo_takes_over_its_own_edit(editor, folder):
     editor.window.commands["select_all"].trigger()
     editor.window.commands["take_over_lightroom"].trigger()
     editor.until(lambda: [document.edit.texture for document in editor.window.shoot.documents] == [1, 0, 3, 0])
+
+
+def test_the_tint_of_a_relative_white_balance_is_not_taken_for_an_absolute_one(tmp_path):
+    imported = read_preset(lightroom(tmp_path / "a.xmp", Temperature="+300", Tint="+5", Contrast2012="5"))
+    assert (imported.values, imported.left_out) == ({"contrast": 5}, ("relative white balance",))

@@ -55,7 +55,7 @@ class Names:
         taken, repeats = set(folders), Counter[str]()
         for index, (name, raw) in enumerate(zip(names, raws, strict=True)):
             key = name.casefold()
-            base = f"{name}-{raw.absolute().parent.name}" if len(folders[key]) > 1 else name
+            base = f"{name}-{_folder_name(raw)}" if len(folders[key]) > 1 else name
             repeats[key] += 1
             if base != name or repeats[key] > 1:
                 candidates = (f"{base}-{repeat}" if repeat > 1 else base for repeat in count(1))
@@ -91,7 +91,7 @@ class Names:
             "number": number,
             "date": f"{taken:%Y-%m-%d}" if subject.time else "undated",
             "time": f"{taken:%H%M%S}" if subject.time else "000000",
-            "folder": raw.absolute().parent.name,
+            "folder": _folder_name(raw),
             "ext": raw.suffix[1:],
         }
         # One pass, so that braces in a file's own name stay text.
@@ -102,3 +102,8 @@ def _shortened(name: str) -> str:
     while len(os.fsencode(name)) > LONGEST_STEM_BYTES:
         name = name[:-1]
     return name
+
+
+def _folder_name(raw: Path) -> str:
+    """Also of one that was given as `..`."""
+    return Path(os.path.normpath(raw.absolute())).parent.name

@@ -27,7 +27,7 @@ NOT_IN_NAMES = '/\\<>:"|?*' if os.name == "nt" else "/\\"
 @dataclass(frozen=True)
 class Template(Control):
     def parse(self, text: str) -> str:
-        for field in re.findall(r"\{(\w+)\}", text):
+        for field in re.findall(r"\{(\w+(?::[^{}]*)?)\}", text):  # Python's {number:04} is not to pass for text.
             if field not in NAME_FIELDS:
                 raise ValueError(f"text and any of {', '.join(f'{{{each}}}' for each in NAME_FIELDS)}, not {{{field}}}")
         if not text.strip() or any(letter in NOT_IN_NAMES or letter < " " for letter in text):

@@ -26,7 +26,7 @@ class Metadata:
 
     @property
     def exposure(self) -> str:
-        shutter = f"1/{1 / self.exposure_s:.0f}" if 0 < self.exposure_s < 0.3 else f"{self.exposure_s:.3g}"
+        shutter = f"1/{1 / self.exposure_s:.0f}" if 0 < self.exposure_s < 0.3 else f"{round(self.exposure_s, 2):g}"
         parts = (
             (self.iso, f"ISO {self.iso:.0f}"),
             (self.focal_length_mm, f"{self.focal_length_mm:.4g} mm"),

@@ -78,7 +78,8 @@ class Presets:
                 known = ", ".join([*self.names(), *self.supplied()][-40:])
                 raise PhotositeError(f"There is no preset named “{name}”. Among those that there are: {known}.")
             return Edit().of_groups(LOOK) | from_plain(Edit, _supplied()[name])
-        values, path = {}, name
+        values: Values = {}
+        path = name
         try:
             for path, plain in named_settings(stored).items():
                 values |= from_plain(Edit, {path: plain})

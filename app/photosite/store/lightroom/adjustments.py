@@ -122,7 +122,11 @@ def _balance(settings: Settings, left_out: list[str]) -> Values:
         elif kelvin:  # Its maker meant a shift from the photo's own.
             left_out.append("relative white balance")
     if "Tint" in settings:
-        values["tint"] = settings.number("Tint", -150, 150)
+        tint = settings.number("Tint", -150, 150)
+        if "Temperature" not in settings or "temperature" in values:
+            values["tint"] = tint
+        elif tint:
+            left_out.append("relative white balance")
     if kind == "Auto" and "temperature" not in values:
         left_out.append("Auto white balance")
     return {"temperature": None, "tint": None} if kind == "As Shot" else values
