@@ -23,7 +23,9 @@ from support import decibels, landscape, open_photo, shoot
     ],
 )
 def test_only_a_difference_that_cannot_be_seen_is_allowed(tmp_path, gpu, monkeypatch, iso, edit, scale, model):
-    photo = open_photo(shoot(tmp_path / "a.dng", landscape(400, 600), iso))
+    # On smooth parts the models are the same, so the ground is speckled.
+    scene = landscape(400, 600) * np.random.default_rng(0).uniform(0.6, 1.4, (50, 75, 1)).repeat(8, 0).repeat(8, 1)
+    photo = open_photo(shoot(tmp_path / "a.dng", scene, iso))
     view = View.whole(photo.warp(edit), round(600 * scale))
     full = PartRenderer(gpu).pixels(photo, edit, view, Output(), "uint16", lambda _: None)
     monkeypatch.setattr(shortcut, "LEAST_PIXELS", 0)
