@@ -53,7 +53,7 @@ def test_onnx_equals_pytorch(name):
     network = Checkpoint.load(WEIGHTS / f"{name}.pt").network.eval()
     inputs = inputs_for(network)
     padded = network(*inputs).numpy()
-    exported = run_onnx(to_onnx(network.configure(padded=False, quantised=False), network.stride), inputs)
+    exported = run_onnx(to_onnx(network.configure(padded=False, quantised=False), 32 * network.stride), inputs)
     rim = (288 - exported.shape[1]) // 2
     assert abs(exported - padded[:, rim:-rim, rim:-rim]).max() < 2.5e-4
 
@@ -214,7 +214,7 @@ def test_other_architectures_tile_exactly_too(name):
     network = Network(TRIALS[name]).eval()
     inputs = inputs_for(network)
     padded = network(*inputs).numpy()
-    exported = run_onnx(to_onnx(network.configure(padded=False, quantised=False), network.stride), inputs)
+    exported = run_onnx(to_onnx(network.configure(padded=False, quantised=False), 32 * network.stride), inputs)
     rim = (288 - exported.shape[1]) // 2
     assert abs(exported - padded[:, rim:-rim, rim:-rim]).max() < 2.5e-4
 

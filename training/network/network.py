@@ -28,7 +28,7 @@ from training.network.layers import (
     centre,
     mix_channels,
 )
-from training.network.packing import PACKINGS, Packing
+from training.network.packing import PACKINGS, Packing, interleaved
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,12 @@ class Architecture:
     branches: int = 1
     separable_blocks: tuple[int, ...] = ()
     """For each level, how many follow its other blocks, both on the way down and on the way up."""
+
+
+def quickest_type(device: torch.device) -> torch.dtype | None:
+    """A processor without bfloat16 emulates it, many times more slowly than it computes in float32."""
+    features = torch.cpu.get_capabilities()
+    return torch.bfloat16 if device.type == "cuda" or features.get("avx512_bf16") or features.get("bf16") else None
 
 
 class UNet(nn.Module):
@@ -134,21 +140,17 @@ class Network(nn.Module):
 
     def forward(self, mosaic: Tensor, balance: Tensor, gain: Tensor, read_variance: Tensor) -> Tensor:
         """Takes N×1×H×W, N×3×1×1 and two of N×1×1×1. Returns N×H×W×3, less the halo when unpadded."""
-        return self.interleave(self.rgb_planes(mosaic, balance, gain, read_variance))
-
-    def interleave(self, planes: Tensor) -> Tensor:
-        """From a channel for each pixel of the block and each colour, to N×H×W×colours."""
-        (count, channels, height, width), block = planes.shape, self.packing.block
-        # In two steps, each moving one axis, which ONNX Runtime does twice as fast as the whole shuffle.
-        rows = planes.reshape(count * block, int(channels) // block, height * width).transpose(1, 2)
-        rows = rows.reshape(count, block, height, -1).transpose(1, 2)
-        return rows.reshape(count, height * block, width * block, int(channels) // block**2)
+        return interleaved(self.rgb_planes(mosaic, balance, gain, read_variance), 3)
 
     def rgb_planes(self, mosaic: Tensor, balance: Tensor, gain: Tensor, read_variance: Tensor) -> Tensor:
+        """A channel for each pixel of the block and each colour."""
+        return self.from_planes(self.packing.planes(mosaic), balance, gain, read_variance)
+
+    def from_planes(self, samples: Tensor, balance: Tensor, gain: Tensor, read_variance: Tensor) -> Tensor:
         plane_balance = balance[:, self.packing.plane_colours]
         # The square root nearly evens out shot noise, and the pedestal keeps negative samples.
         pedestal = 8 * read_variance.sqrt() + gain
-        y = (self.packing.planes(mosaic) * plane_balance + pedestal).relu().sqrt()
+        y = (samples * plane_balance + pedestal).relu().sqrt()
 
         mean = self.wide_box(y)
         detail = centre(y, mean) - mean
@@ -162,8 +164,8 @@ class Network(nn.Module):
         features = self.packing.features(
             centre(detail, unit) / unit, centre(variance, unit).sqrt() * (3 / unit), 2 * centre(mean, unit) - 1
         )
-        body_type = torch.bfloat16 if self.training else self.body_type
-        low_precision = torch.autocast(mosaic.device.type, body_type, body_type is not None, cache_enabled=False)
+        body_type = quickest_type(y.device) if self.training else self.body_type
+        low_precision = torch.autocast(y.device.type, body_type, body_type is not None, cache_enabled=False)
         with low_precision:
             levels = self.body.encode(features)
         coarse_features = self._coarse_band(y, unit, levels[-1])

@@ -1,5 +1,7 @@
 """How a colour filter pattern becomes planes, so that the network never has to find its place in it."""
 
+import math
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -104,6 +106,16 @@ class XTransPacking(Packing):
         by_site = functional.pixel_unshuffle(taps.reshape(27, 1, 9, 9), 3)
         even = (_sign(by_site) > 0) ^ bool(parity)
         return torch.where(even, by_site[:, self.EVEN_SITES], by_site[:, self.ODD_SITES])
+
+
+def interleaved(planes: Tensor, colours: int) -> Tensor:
+    """From a channel for each pixel of a block and each colour, to N×H×W×colours."""
+    count, channels, height, width = planes.shape
+    block = math.isqrt(int(channels) // colours)
+    # In two steps, each moving one axis, which ONNX Runtime does twice as fast as the whole shuffle.
+    rows = planes.reshape(count * block, block * colours, height * width).transpose(1, 2)
+    rows = rows.reshape(count, block, height, -1).transpose(1, 2)
+    return rows.reshape(count, height * block, width * block, colours)
 
 
 def _sign(planes: Tensor) -> Tensor:

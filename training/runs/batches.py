@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from training.data.pairs import Pair, training_batch
-from training.network.network import Network
+from training.network.network import Network, quickest_type
 from training.runs.recipes import Recipe
 
 TEACHER_SHARE = 0.8
@@ -63,7 +63,8 @@ def lessons(
 @torch.no_grad()
 def taught(batch: Pair, teacher: Network) -> Tensor:
     """A teacher's result lacks the detail that noise has destroyed, which only distracts a student."""
-    teacher.to(batch.truth.device).eval().configure(padded=True, quantised=False, body_type=torch.bfloat16)
+    device = batch.truth.device
+    teacher.to(device).eval().configure(padded=True, quantised=False, body_type=quickest_type(device))
     return batch.truth.lerp(teacher(*batch[:4]), TEACHER_SHARE)
 
 

@@ -5,16 +5,20 @@ import io
 import json
 import warnings
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
 from torch import Tensor, nn
 from torch.utils.flop_counter import FlopCounterMode
 
+from photosite.learned.manifest import HALF_SIZE_FOLDER, HALF_SIZE_MODEL
 from photosite.learned.runtime import fold_constants
 from training.data.crops import load_crops
 from training.evaluation.held_out import validate
+from training.network.half_size import BINNING_REACH, HalfSize
 from training.network.network import Network
+from training.network.packing import interleaved
 from training.runs.checkpoint import Checkpoint
 from training.runs.quantisation import calibrate, round_weights
 
@@ -24,7 +28,7 @@ INPUTS = ["mosaic", "balance", "gain", "read_variance"]
 class Shipped(nn.Module):
     """The network with its result as float16 RGBA, which the cache and the renderer take without another copy."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network | HalfSize) -> None:
         super().__init__()
         self.network = network
 
@@ -32,7 +36,7 @@ class Shipped(nn.Module):
         rgb = self.network.rgb_planes(*inputs).half()
         count = int(rgb.shape[1])
         order = [channel for red in range(0, count, 3) for channel in (red, red + 1, red + 2, count)]
-        return self.network.interleave(torch.cat([rgb, torch.ones_like(rgb[:, :1])], 1)[:, order])
+        return interleaved(torch.cat([rgb, torch.ones_like(rgb[:, :1])], 1)[:, order], 4)
 
 
 def export(run: Checkpoint, name: str, store: Path, folder: Path) -> None:
@@ -46,30 +50,38 @@ def export(run: Checkpoint, name: str, store: Path, folder: Path) -> None:
         round_weights(network, crops)
     scores = validate(network.configure(padded=True, quantised=quantised), held_out)
 
+    training = {
+        "parameters": sum(parameter.numel() for parameter in network.parameters()),
+        "gmac_per_megapixel": round(gmac_per_megapixel(network), 1),
+        "steps": run.step,
+        "minutes": run.minutes,
+        "validation_db": scores,
+        "validation_db_in_float": float_scores,
+    }
+    print(training)
+    entry = {"pattern": network.packing.pattern.tolist(), "stride": network.stride, "halo": halo(network)}
+    _write(network, quantised, folder, name, entry | {"training": training})
+    if name == HALF_SIZE_MODEL:
+        entry |= {"stride": 2 * network.stride, "halo": 2 * halo(network) + BINNING_REACH}
+        _write(network, quantised, folder / HALF_SIZE_FOLDER, name, entry, half_size=True)
+
+
+def _write(
+    network: Network, quantised: bool, folder: Path, name: str, entry: dict[str, Any], *, half_size: bool = False
+) -> None:
+    def graph(configured: Network) -> bytes:
+        shipped = Shipped(HalfSize(configured) if half_size else configured)
+        return to_onnx(shipped, 8 * entry["stride"] + 2 * entry["halo"])
+
     folder.mkdir(parents=True, exist_ok=True)
-    for_cpu = to_onnx(Shipped(network.configure(padded=False, quantised=quantised)), network.stride)
-    fold_constants(for_cpu, folder / f"{name}.onnx")
+    fold_constants(graph(network.configure(padded=False, quantised=quantised)), folder / f"{name}.onnx")
     in_float16 = copy.deepcopy(network).configure(padded=False, quantised=False, body_type=torch.float16)
     in_float16.body.half()
-    (folder / f"{name}.fp16.onnx").write_bytes(to_onnx(Shipped(in_float16), network.stride))
+    (folder / f"{name}.fp16.onnx").write_bytes(graph(in_float16))
     manifest_file = folder / "manifest.json"
     manifest = json.loads(manifest_file.read_bytes()) if manifest_file.exists() else {}
-    manifest[name] = {
-        "pattern": network.packing.pattern.tolist(),
-        "stride": network.stride,
-        "halo": halo(network),
-        "training": {
-            "parameters": sum(parameter.numel() for parameter in network.parameters()),
-            "gmac_per_megapixel": round(gmac_per_megapixel(network), 1),
-            "steps": run.step,
-            "minutes": run.minutes,
-            "validation_db": scores,
-            "validation_db_in_float": float_scores,
-        },
-    }
-    lines = [f"  {json.dumps(key)}: {json.dumps(entry)}" for key, entry in manifest.items()]
+    lines = [f"  {json.dumps(key)}: {json.dumps(each)}" for key, each in (manifest | {name: entry}).items()]
     manifest_file.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
-    print(manifest[name])
 
 
 def example_inputs(side: int) -> tuple[Tensor, ...]:
@@ -92,14 +104,14 @@ def gmac_per_megapixel(network: Network) -> float:
     return float(counter.get_total_flops()) / 2 / 96**2 / 1000
 
 
-def to_onnx(module: nn.Module, stride: int) -> bytes:
+def to_onnx(module: nn.Module, side: int) -> bytes:
     model = io.BytesIO()
     with warnings.catch_warnings():
         # The tracer warns that sizes become constants. They are margins, the same for every tile.
         warnings.simplefilter("ignore")
         torch.onnx.export(
             module.eval(),
-            example_inputs(32 * stride),
+            example_inputs(side),
             model,  # type: ignore[arg-type]
             dynamo=False,
             opset_version=17,

@@ -50,7 +50,7 @@ def run_trials(names: list[str], store: Path, folder: Path) -> None:
 def core_seconds_per_megapixel(network: Network) -> float:
     """Of the 8-bit graph, on a tile as the app cuts them."""
     inputs = dict(zip(INPUTS, (each.numpy() for each in example_inputs(TILE_SIDE + 2 * halo(network))), strict=True))
-    session = open_session(to_onnx(Shipped(network.configure(padded=False, quantised=True)), network.stride))
+    session = open_session(to_onnx(Shipped(network.configure(padded=False, quantised=True)), 32 * network.stride))
 
     def seconds() -> float:
         start = time.thread_time()

@@ -45,6 +45,11 @@ class Engine:
         name = next(name for name in PROVIDERS if name not in self.refusals)
         return f"CPU, {cores.COUNT} core{'s' * (cores.COUNT > 1)}" if name == CPU else f"GPU, {name}"
 
+    @property
+    def half_size(self) -> "Engine":
+        assert self.model.half_size
+        return engine_for(self.model.half_size, self._preferred)
+
     def take_incidents(self) -> list[str]:
         """The failures that another back end has covered for since the last call."""
         incidents, self._incidents = self._incidents, []

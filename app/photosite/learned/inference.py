@@ -9,14 +9,17 @@ import numpy as np
 from photosite.learned import runtime
 from photosite.learned.engine import Engine
 from photosite.learned.points import BrightPoints
-from photosite.learned.tiling import inside_frame, plan_tiles
+from photosite.learned.smooth_parts import CELL, SmoothParts, blend
+from photosite.learned.tiling import cheapest_cover, part_in_view, plan_tiles
 from photosite.noise.model import NoiseModel
 from photosite.raw.mosaic import Mosaic
 from photosite.rect import Rect
 
 # Raise this when a file would reach the network as other numbers: decoding, levels, repair or tiling. So too
 # when highlights.wgsl changes, since the cache's half-size tiles have been through it.
-PREPROCESSING_VERSION = 3
+PREPROCESSING_VERSION = 4
+# Most layers see little of the halo, so it costs as if a part were wider by this share of one side's.
+HALO_COST = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,18 +31,21 @@ class Inference:
     mosaic_id: str
     balance: np.ndarray
     noise: NoiseModel
-    _finding_points: threading.Lock = field(default_factory=threading.Lock, init=False)
+    spares_smooth_parts: bool = True
+    """Whether the model's half-size companion, if it has one, takes them."""
+    _surveying: threading.Lock = field(default_factory=threading.Lock, init=False)
 
     @property
     def identity(self) -> str:
         noise = f"{self.noise.gain:.6g} {self.noise.read_variance:.6g}"
-        return f"{PREPROCESSING_VERSION} {self.mosaic_id} {self.engine.model.digest} {noise} {self.balance.round(4)}"
+        models = " ".join(model.digest for model in (self.engine.model, self.engine.model.half_size) if model)
+        return f"{PREPROCESSING_VERSION} {self.mosaic_id} {models} {noise} {self.balance.round(4)}"
 
     def with_engine(self, engine: Engine) -> "Inference":
-        """The bright points are not looked for again."""
+        """For a model with the same companion. The frame is not surveyed again."""
         other = replace(self, engine=engine)
-        with self._finding_points:
-            vars(other)["_points"] = self._points
+        with self._surveying:
+            vars(other).update(_points=self._points, _smooth_parts=self._smooth_parts)
         return other
 
     def tiles_in(self, area: Rect) -> list[Rect]:
@@ -47,15 +53,43 @@ class Inference:
 
     def compute(self, tile: Rect, stop: runtime.RunOptions | None = None) -> np.ndarray:
         """Linear camera RGB with an alpha of 1, as float16, for the part of `tile` that is inside the frame."""
-        with self._finding_points:
-            points = self._points
-        seen = tile.grown(self.engine.model.halo)
-        window = self.mosaic.window(seen)
-        points.take_from(window, seen)
-        pixels = inside_frame(self.engine.infer(window, self.balance, self.noise, stop), tile, self.mosaic.frame)
-        points.add_to(pixels, tile & self.mosaic.frame)
+        with self._surveying:
+            points, smooth_parts = self._points, self._smooth_parts
+        area, kept = part_in_view(smooth_parts.cover, tile, CELL) if smooth_parts else tile, tile & self.mosaic.frame
+        pixels = self._blended(smooth_parts, area, stop) if smooth_parts else self._run(self.engine, area, stop)
+        pixels = np.ascontiguousarray(pixels[kept.moved(-area.left, -area.top).slices])
+        points.add_to(pixels, kept)
         return pixels
+
+    def _blended(self, smooth_parts: SmoothParts, area: Rect, stop: runtime.RunOptions | None) -> np.ndarray:
+        corners, half_size = smooth_parts.corners_of(area), self.engine.half_size
+        if corners.all() or not corners.any():
+            return self._run(self.engine if corners.any() else half_size, area, stop)
+        detailed, smooth = np.empty((2, area.height, area.width, 4), np.float16)
+        for engine, wanted, pixels in (
+            (self.engine, corners.any((2, 3)), detailed),
+            (half_size, ~corners.all((2, 3)), smooth),
+        ):
+            for cells in cheapest_cover(wanted, HALO_COST * engine.model.halo / CELL):
+                part = Rect(*(CELL * side for side in cells))
+                pixels[part.slices] = self._run(engine, part.moved(area.left, area.top), stop)
+        blend(detailed, smooth, corners)
+        return detailed
+
+    def _run(self, engine: Engine, part: Rect, stop: runtime.RunOptions | None) -> np.ndarray:
+        seen = part.grown(engine.model.halo)
+        window = self.mosaic.window(seen)
+        self._points.take_from(window, seen)
+        pixels = engine.infer(window, self.balance, self.noise, stop)
+        rim = (len(pixels) - part.height) // 2  # A model may return more than was asked.
+        return pixels[Rect(rim, rim, part.width, part.height).slices]
 
     @cached_property
     def _points(self) -> BrightPoints:
         return BrightPoints.find(self.mosaic, self.noise, self.balance)
+
+    @cached_property
+    def _smooth_parts(self) -> SmoothParts | None:
+        if not (self.spares_smooth_parts and self.engine.model.half_size):
+            return None
+        return SmoothParts.find(self.mosaic, self.noise, Rect.around(self.tiles_in(self.mosaic.frame)))

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from photosite.errors import PhotositeError
 from photosite.raw.pattern import phase_of
 
 DEFAULT_MODELS = ("balanced", "xtrans")
+HALF_SIZE_FOLDER, HALF_SIZE_MODEL = "half_size", "fast"
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,8 @@ class Model:
     pattern: np.ndarray
     stride: int
     halo: int
+    half_size: "Model | None" = None
+    """What takes its place on the smooth parts of a frame."""
 
     @cached_property
     def graph(self) -> bytes:
@@ -41,16 +44,22 @@ class Model:
 
 @cache
 def _installed() -> tuple[dict[str, Model], str]:
-    own, manifest = (
-        _listed_in(folders.bundled("models") / "manifest.json"),
-        folders.user_data() / "models/manifest.json",
-    )
+    own, manifest = _own_models(), folders.user_data() / "models/manifest.json"
     try:
         users = _listed_in(manifest) if manifest.exists() else {}
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         logging.getLogger(__name__).exception("%s is not used", manifest)
         return own, f"Your own models are not available, since {manifest} is damaged ({error})."
     return own | {name: model for name, model in users.items() if name not in own}, ""
+
+
+def _own_models() -> dict[str, Model]:
+    folder = folders.bundled("models")
+    half_size = _listed_in(folder / HALF_SIZE_FOLDER / "manifest.json")[HALF_SIZE_MODEL]
+    return {
+        name: replace(model, half_size=half_size) if np.array_equal(model.pattern, half_size.pattern) else model
+        for name, model in _listed_in(folder / "manifest.json").items()
+    }
 
 
 def _listed_in(manifest: Path) -> dict[str, Model]:

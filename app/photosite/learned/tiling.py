@@ -17,7 +17,7 @@ def plan_tiles(mosaic: Mosaic, model: Model, longest_side: int = TILE_SIDE) -> l
     # It is the corner of the halo that must fall on the start of the model's pattern.
     top, left = (-(-(offset + model.halo) % mosaic.period) for offset in (top, left))
 
-    def round_up(length: int, unit: int = model.stride) -> int:
+    def round_up(length: int, unit: int = (model.half_size or model).stride) -> int:
         return -(-length // unit) * unit
 
     def even_share(length: int) -> int:
@@ -37,7 +37,28 @@ def part_in_view(tile: Rect, view: Rect, stride: int) -> Rect:
     return Rect.between(*start, *end).moved(tile.left, tile.top)
 
 
-def inside_frame(pixels: np.ndarray, tile: Rect, frame: Rect) -> np.ndarray:
-    """The part of a tile's result that is kept. The model may return a rim beyond the tile."""
-    rim = (len(pixels) - tile.height) // 2
-    return np.ascontiguousarray(pixels[(tile & frame).moved(rim - tile.left, rim - tile.top).slices])
+def cheapest_cover(wanted: np.ndarray, overhead: float) -> list[Rect]:
+    """Rectangles over the true cells. Each costs as if it were `overhead` cells wider and higher."""
+    if not wanted.any():
+        return []
+    ys, xs = np.nonzero(wanted)
+    box = Rect.between(int(xs.min()), int(ys.min()), int(xs.max()) + 1, int(ys.max()) + 1)
+    inside, least, halves = wanted[box.slices], (box.width + overhead) * (box.height + overhead), []
+    for by_rows, lines in ((True, inside), (False, inside.T)):
+        costs = _costs_so_far(lines, overhead)[:-1] + _costs_so_far(lines[::-1], overhead)[-2::-1]
+        if costs.min(initial=least) < least:
+            least, count = costs.min(), int(costs.argmin()) + 1
+            first = box._replace(height=count) if by_rows else box._replace(width=count)
+            halves = [first, *box.without(first)]
+    parts = [
+        rect.moved(half.left, half.top) for half in halves for rect in cheapest_cover(wanted[half.slices], overhead)
+    ]
+    return parts or [box]
+
+
+def _costs_so_far(lines: np.ndarray, overhead: float) -> np.ndarray:
+    """Of one rectangle over the first line, the first two, and so on."""
+    seen, used = np.logical_or.accumulate(lines), lines.any(1)
+    widths = lines.shape[1] - seen.argmax(1) - seen[:, ::-1].argmax(1)
+    heights = np.maximum.accumulate(used * np.arange(1, len(lines) + 1))
+    return (widths + overhead) * (heights + overhead)

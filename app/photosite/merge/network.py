@@ -25,7 +25,7 @@ def demosaic(
     inference: Inference, mosaic: Mosaic, window: Rect, part: Rect, stop: runtime.RunOptions | None
 ) -> np.ndarray:
     """RGB as float32. `mosaic` holds `window` of the frame, and takes the place of the inference's own."""
-    inference = replace(inference, mosaic=mosaic)
+    inference = replace(inference, mosaic=mosaic, spares_smooth_parts=False)
     part = part.moved(-window.left, -window.top)
     cover = Rect.around(inference.tiles_in(mosaic.frame))
     rgb = np.empty((part.height, part.width, 3), np.float32)
