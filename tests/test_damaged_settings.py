@@ -39,7 +39,7 @@ def test_a_damaged_file_is_set_aside_with_a_notice(launch, raw, folder, name, te
     path = spoil(getattr(folders, f"user_{folder}")() / name, text)
     editor = launch()
     editor.open(raw)
-    editor.window.clipboard.presets_menu.aboutToShow.emit()
+    editor.view.presets.menu.aboutToShow.emit()
     editor.answer_dialog(editor.window.commands["export"])
     assert f"{path.name} is damaged" in editor.notice
     assert path.with_name(f"{path.name}.damaged").exists()

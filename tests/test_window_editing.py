@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QScrollBar, QWidget
 from driver import LEFT
 from photosite.edit.edit import Edit
 from photosite.store.preferences import Preferences
+from photosite.ui.widgets.plain import pixels_of
 from support import flat, landscape, shoot, update_sidecar
 
 
@@ -90,7 +91,14 @@ def test_a_display_profile_is_applied_once(launch, tmp_path):
         .transformationToColorSpace(wide)
         .map(QColor(*plain.round().astype(int).tolist()))
     )
-    assert launch().open(raw).mean((0, 1)) == pytest.approx(expected.getRgb()[:3], abs=1.5)
+    editor = launch()
+    assert editor.open(raw).mean((0, 1)) == pytest.approx(expected.getRgb()[:3], abs=1.5)
+
+    pictures, document = editor.window.views.pictures, editor.view.document
+    editor.view.change("Strength", {"strength": 99})
+    editor.until(lambda: pictures.of(document) and pictures.of(document).edit)
+    assert pixels_of(pictures.srgb_image(document)).mean((0, 1)) == pytest.approx(plain, abs=2)
+    assert pixels_of(pictures.image(document)).mean((0, 1)) == pytest.approx(expected.getRgb()[:3], abs=2)
 
 
 def test_every_control_has_a_name_and_takes_the_keyboard(editor, folder):

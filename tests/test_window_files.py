@@ -53,7 +53,7 @@ def test_cull_filter_and_copy_settings(editor, folder):
 def test_a_preset_is_saved_and_applied(editor, folder):
     editor.open(folder)
     editor.view.change("Edit", {"contrast": 25})
-    menu = editor.window.clipboard.presets_menu
+    menu = editor.view.presets.menu
     menu.aboutToShow.emit()
     editor.answer_dialog(menu.actions()[0], lambda dialog: dialog.name.setText("R&B"))
     editor.window.listing.step(1)

@@ -5,7 +5,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from photosite.edit.adjustments import BALANCE, LIGHT
+from photosite.edit.controls import controls_of
 from photosite.edit.edit import Edit
+from photosite.edit.frames import Merging
 from photosite.edit.paths import Values
 from photosite.edit.turning import mirrored, turned
 from photosite.errors import PhotositeError, explain
@@ -40,6 +42,8 @@ def add_photo_actions(view: "DevelopView", actions: Actions) -> None:
     actions.add("auto_balance", "Auto &White Balance", auto_balance, "Ctrl+Shift+U")
     actions.add("choose_lens", "C&hoose the Lens…", partial(_ask_for_lens, view))
     actions.add("auto", "&Auto Light", lambda: shoot.measure_selection("Auto Light", _auto_light, view.photo), "Ctrl+U")
+    untouched = {name: value for name, value in vars(Edit()).items() if name not in controls_of(Merging)}
+    actions.add("reset", "Reset &All Settings", partial(shoot.change_selection, "Reset", untouched), "Ctrl+Shift+R")
     actions.add("reset_light", "Reset L&ight", reset("Reset Light", LIGHT))
     actions.add("rotate_left", "Rotate L&eft", transform("Rotate", partial(turned, clockwise=False)), "Ctrl+[")
     actions.add("rotate_right", "Rotate &Right", transform("Rotate", partial(turned, clockwise=True)), "Ctrl+]")
@@ -83,4 +87,4 @@ def _ask_for_lens(view: "DevelopView") -> None:
             view.shoot.change("Lens", [document], {"lens_profile": chosen, "lens_correction": True})
         except (PhotositeError, OSError) as error:
             view.noticed.emit(explain(document.raw, error))
-    view.reload()  # The database may be another now.
+    view.opener.reopen()  # The database may be another now.

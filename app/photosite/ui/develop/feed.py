@@ -1,15 +1,17 @@
 """Brings what the render thread draws of one photo to a canvas."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
 from photosite.preview.messages import Frame, Progress, Request
 from photosite.preview.render_thread import RenderThread
-from photosite.ui.develop.canvas import Canvas, Picture
-from photosite.ui.develop.display import Display
+from photosite.ui.develop.canvas import Canvas
 from photosite.ui.develop.histogram import output_counts
+from photosite.ui.develop.picture_area import Picture
+from photosite.ui.widgets.display import Display
 from photosite.ui.widgets.relay import Relay
 
 if TYPE_CHECKING:
@@ -21,7 +23,7 @@ class CanvasFeed(QObject):
     shown = Signal()
     """A new frame is on the canvas."""
     miniature_shown = Signal(object, object)
-    """With the edit, and a small image of the whole picture. Not while the canvas shows something else."""
+    """With the edit, and a small sRGB image of the whole picture. Not while the canvas shows something else."""
     counted = Signal(object)
     """With the histogram's counts."""
     progress_changed = Signal(object)
@@ -53,14 +55,12 @@ class CanvasFeed(QObject):
     # The render thread's listener. These four are called on its thread.
 
     def frame_ready(self, frame: Frame) -> None:
-        before, after = (
-            None if pixels is None else self.display.image(pixels) for pixels in (frame.before, frame.after)
-        )
-        self._relay.to(self._take_frame)(frame, Picture(frame.view, before, after))
+        self._relay.to(self._take_frame)(frame, Picture.of(frame, self.display))
 
     def miniature_ready(self, frame: Frame) -> None:
         assert frame.after is not None
-        self._relay.to(self._take_miniature)(frame, self.display.image(frame.after), output_counts(frame.after))
+        images = self.display.image(frame.after), self.display.srgb_image(frame.after)
+        self._relay.to(self._take_miniature)(frame, *images, output_counts(frame.after))
 
     def progressed(self, progress: Progress) -> None:
         self._relay.to(self._take_progress)(progress)
@@ -76,12 +76,12 @@ class CanvasFeed(QObject):
             self.canvas.show_picture(picture)
             self.shown.emit()
 
-    def _take_miniature(self, frame: Frame, image: QImage, counts: Any) -> None:
+    def _take_miniature(self, frame: Frame, image: QImage, in_srgb: QImage, counts: np.ndarray) -> None:
         if frame.request.photo is self.photo:
             self.canvas.miniature = image
             self.counted.emit(counts)
             if self.is_final(frame.request):
-                self.miniature_shown.emit(frame.request.edit, image)
+                self.miniature_shown.emit(frame.request.edit, in_srgb)
 
     def _take_progress(self, progress: Progress) -> None:
         if progress.photo is self.photo and progress != self.progress:

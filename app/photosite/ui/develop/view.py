@@ -1,8 +1,10 @@
 """The photo being edited: ties the canvas, the pages and the tools to the loader and the render thread."""
 
 import time
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import QSizeF, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QAbstractSpinBox, QWidget
@@ -10,14 +12,12 @@ from PySide6.QtWidgets import QAbstractSpinBox, QWidget
 from photosite.edit.adjustments import CAMERA
 from photosite.edit.edit import Edit
 from photosite.edit.paths import Values, with_values
-from photosite.preview.loader import Loader
+from photosite.photo.warp import View
 from photosite.preview.messages import NetworkSettings, Progress, Request
 from photosite.preview.render_thread import RenderThread
 from photosite.store.cache import Cache
 from photosite.store.document import Document
-from photosite.store.journal import PhotoKey
 from photosite.store.preferences import Preferences
-from photosite.ui.develop.canvas import Picture
 from photosite.ui.develop.commands import add_photo_actions, add_view_actions
 from photosite.ui.develop.crop_tools import CROP_PAGE
 from photosite.ui.develop.cropping import Cropping
@@ -30,7 +30,9 @@ from photosite.ui.develop.mask_tools import MASKS_PAGE
 from photosite.ui.develop.masking import Masking
 from photosite.ui.develop.merging import MERGE_PAGE, Merger
 from photosite.ui.develop.mixer_tool import MixerTool
+from photosite.ui.develop.opener import Opener
 from photosite.ui.develop.panel import Panel
+from photosite.ui.develop.picture_area import Picture
 from photosite.ui.develop.preset_list import PresetList
 from photosite.ui.develop.tools import Tool
 from photosite.ui.develop.viewport import FILL, FILL_WHILE_CROPPING
@@ -59,12 +61,12 @@ class DevelopView(CanvasFeed):
     def __init__(self, shoot: Shoot, render_thread: RenderThread, actions: Actions, memory: Memory) -> None:
         super().__init__(shoot, render_thread)
         self.shoot, self.workspace, self.panel = shoot, Workspace(memory), Panel(actions, memory)
-        self.loader = Loader(self._relay.to(self._take_photo), self._relay.to(self._take_failure))
+        self.opener = Opener(shoot)
         self.before = self.split = self.warn_of_clipping = False
         self.document: Document | None = None
         """The shoot's current one, unless another view has taken this one's place."""
-        self._network = NetworkSettings(Cache.of(Preferences()), "")
-        self._repair_asked, self._opened_at = True, 0.0
+        self.network = NetworkSettings(Cache.of(Preferences()), "")
+        self._opened_at = 0.0
         self._previewed: Values = {}
         self._implied: tuple[Gesture | None, Values] = None, {}
 
@@ -79,6 +81,7 @@ class DevelopView(CanvasFeed):
         self.presets: PresetList = PresetList(self)
         self.history: HistoryList = HistoryList(self)
         self._lightroom: LightroomOffer = LightroomOffer(self, actions)
+        actions.adopt("presets", self.presets.menu.menuAction())
         actions.add("masks", "&Masks", lambda: self.workspace.buttons[MASKS_PAGE].click(), "Shift+W")
         actions.add("leave_tool", "Put &Down the Tool", self._escape, "Esc")
         actions.starting.connect(self.finish_typing)
@@ -104,7 +107,8 @@ class DevelopView(CanvasFeed):
         self.counted.connect(self._show_counts)
         self.progress_changed.connect(self._follow_progress)
         self.shoot.changed.connect(self._follow_edit)
-        self.shoot.files_changed.connect(self._follow_files)
+        self.opener.opened.connect(self._take_photo)
+        self.opener.failed.connect(lambda message: self.canvas.clear(message=message))
 
     def surround(self, centre: QWidget) -> QWidget:
         """Puts the panels around the widget that holds the canvas."""
@@ -132,28 +136,13 @@ class DevelopView(CanvasFeed):
         self.cropping.follow(None)
         self.masking.follow(None)
         self.panel.show_edit(self.edit)
-        if document:
-            self.reload()
-        else:
-            self.loader.rest()
+        self.opener.open(document)
+        if not document:
             self.use_tool(None)
         self.opened.emit(document)
 
-    def reload(self) -> None:
-        if document := self.document:
-            self._repair_asked = document.edit.repair
-            self.loader.open(document.key, document.edit)
-
-    def prepare(self, document: Document | None) -> None:
-        """Works ahead on another photo, or stops doing so; but never in place of opening this one."""
-        if self.photo and (self.photo.repaired is not None) == self._repair_asked:
-            if document:
-                self.loader.prepare(document.key, document.edit, self._network)
-            else:
-                self.loader.rest()
-
     def shut_down(self) -> None:
-        self.loader.close()
+        self.opener.loader.close()
         self.history.shut_down()
         self.masking.objects.shut_down()
 
@@ -181,7 +170,7 @@ class DevelopView(CanvasFeed):
             self.canvas.setFocus()
 
     def use_preferences(self, preferences: Preferences, cache: Cache) -> None:
-        self._network, self.request = NetworkSettings(cache, preferences.device), None
+        self.network, self.request = NetworkSettings(cache, preferences.device), None
         try:
             self.display.use_profile(preferences.display_profile)
         finally:
@@ -214,23 +203,16 @@ class DevelopView(CanvasFeed):
         self.masking.follow(warp)
         self.healer.follow(warp)
         self.canvas.viewport.picture = QSizeF(warp.width, warp.height)
-        view = self.canvas.viewport.view(warp)
-        before, after = self.before or self.split, self.split or not self.before
-        output = self.warn_of_clipping, self.display.space, self.masking.overlaid, self.healer.shows_dust
-        self.ask_for(
-            Request(
-                self.photo,
-                edit,
-                view,
-                self._network,
-                before,
-                after,
-                *output,
-                show_frames_used=self.merger.shows_frames_used,
-            )
-        )
+        request = self.plain_request(self.photo, edit, self.canvas.viewport.view(warp))
+        overlay, dust, frames_used = self.masking.overlaid, self.healer.shows_dust, self.merger.shows_frames_used
+        self.ask_for(replace(request, overlay=overlay, reveal_dust=dust, show_frames_used=frames_used))
         if self.cropping.in_use:
             self.canvas.update()
+
+    def plain_request(self, photo: "Photo", edit: Edit, view: View) -> Request:
+        """With the switches of the View menu, and nothing of the tools."""
+        before, after = self.before or self.split, self.split or not self.before
+        return Request(photo, edit, view, self.network, before, after, self.warn_of_clipping, self.display.space)
 
     def is_final(self, request: Request) -> bool:
         return request.edit == self.edit and request.view.warp == request.photo.warp(request.edit)
@@ -250,37 +232,25 @@ class DevelopView(CanvasFeed):
 
     def _follow_edit(self, documents: list[Document]) -> None:
         if self.document and self.document in documents:
-            self.panel.show_edit(edit := self.document.edit)
-            if edit.repair != self._repair_asked:
-                self.reload()
+            self.panel.show_edit(self.document.edit)
             self.refresh()
 
-    def _follow_files(self, documents: list[Document], tables_changed: bool) -> None:
-        """A photo that could not be opened may be back, and its noise may now be known."""
-        if tables_changed or (self.photo is None and self.document in documents):
-            self.reload()
+    def _take_photo(self, photo: "Photo") -> None:
+        self.photo = photo
+        self.refresh()
+        self.panel.show_photo(photo)
+        self.panel.show_edit(self.edit)
+        if photo.notices:
+            self.noticed.emit(" ".join(photo.notices))
+        self._lightroom.consider(photo)
 
-    def _take_photo(self, key: PhotoKey, photo: "Photo") -> None:
-        if self.document and key in (self.document.key, self.document.key._replace(fingerprint="")):
-            self.photo = photo
-            self.refresh()
-            self.panel.show_photo(photo)
-            self.panel.show_edit(self.edit)
-            if photo.notices:
-                self.noticed.emit(" ".join(photo.notices))
-            self._lightroom.consider(photo)
-
-    def _take_failure(self, key: PhotoKey, message: str) -> None:
-        if self.document and key.raw == self.document.raw and self.photo is None:
-            self.canvas.clear(message=f"Cannot open {key.raw.name}\n\n{message}")
-
-    def _show_counts(self, counts: Any) -> None:
+    def _show_counts(self, counts: np.ndarray) -> None:
         self.panel.histogram.output = counts
         self.panel.histogram.update()
 
     def _follow_progress(self, progress: Progress) -> None:
         self.panel.show_progress(progress)
         if progress.running:
-            self.prepare(None)
+            self.opener.stop_preparing()
         if not progress.running and (progress.total or not self.edit.learned or progress.photo.why_not_learned):
             self.settled.emit()

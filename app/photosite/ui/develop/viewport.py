@@ -61,8 +61,8 @@ class Viewport:
 
     def area_of(self, shares: QRectF) -> Rect:
         """In the picture's pixels."""
-        sides = (self.picture.width(), self.picture.height()) * 2
-        return Rect(*(int(share * side) for share, side in zip(shares.getRect(), sides, strict=True)))
+        x, y = self.picture.width(), self.picture.height()
+        return Rect(int(shares.x() * x), int(shares.y() * y), int(shares.width() * x), int(shares.height() * y))
 
     def pin(self, share: QPointF, point: QPointF) -> None:
         """Pans so that this part of the picture lies under this point."""

@@ -1,49 +1,40 @@
-"""Which of the open photos are shown, in what order, and which are selected. Every view shows this one listing."""
+"""Which of the open photos are shown, and in what order. Every view shows this one listing."""
 
 import itertools
 import math
 import os
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 
 from photosite.store.document import Document
 from photosite.store.merged_frames import named_path
 from photosite.ui.library.bursts import Burst, BurstFinder, Sharpness
 from photosite.ui.library.filters import Filter
+from photosite.ui.library.selection import Selection
 from photosite.ui.library.shoot import Shoot
 
 BY_NAME, BY_TIME, NEWEST_FIRST = ORDERS = ("name", "time", "newest")
 # News of more photos than these waits for a timer, which gathers it.
 MOST_AT_ONCE = 50
 GATHER_MS = 400
+# A large shoot is arranged a part at a time, for this long in each turn of the event loop.
 PART, TURN_S = 1000, 0.008
 
 
-class Listing(QObject):
+class Listing(Selection):
     arranged = Signal()
     """`shown`, or what is known of its bursts, is another now."""
-    chosen = Signal(object)
-    """With the photo that is current now, or None."""
-    selected = Signal()
 
     def __init__(self, shoot: Shoot) -> None:
         super().__init__(shoot)
         self.everything: list[Document] = []
         """With virtual copies, and without the frames that are merged into another."""
-        self.shown: list[Document] = []
-        self.positions: dict[Document, int] = {}
-        self.current: Document | None = None
-        self.selection: set[Document] = set()
         self.filter, self.order, self.stacked = Filter(), BY_NAME, False
-        self.comparing = False
-        """Then moving on replaces only the current photo in the selection, and actions apply to that alone."""
         self.bursts: dict[Document, Burst] = {}
         self.sharpness = Sharpness(self)
-        self._shoot = shoot
-        self._anchor: Document | None = None
         self._unfolded: set[Document] = set()
         self._with_copies: set[Document] = set()
         self._merged: set[Document] = set()
@@ -56,7 +47,6 @@ class Listing(QObject):
         shoot.listed.connect(self.arrange)
         shoot.changed.connect(self._follow_change)
         shoot.scanned.connect(self._arrange_later)
-        shoot.revisited.connect(self._show_one_of)
         self.sharpness.measured.connect(self._follow_sharpness)
 
     def start(self, first: Document | None) -> None:
@@ -86,57 +76,12 @@ class Listing(QObject):
         self.stacked, self._unfolded = stacked, set()
         self._begin(keep_on_top=False)
 
-    def set_comparing(self, comparing: bool) -> None:
-        self.comparing = comparing
-        self.select(self.selection, self.current)
-
     def is_folded(self, burst: Burst) -> bool:
         return self.stacked and burst.frames[0] not in self._unfolded
 
     def toggle_fold(self, burst: Burst) -> None:
         self._unfolded ^= {burst.frames[0]}
         self._begin(keep_on_top=self.current not in burst.frames)
-
-    def select(self, documents: Iterable[Document], current: Document | None) -> None:
-        """The current photo is always among the selected."""
-        self.selection = self.positions.keys() & itertools.chain(documents, [current])
-        if self.comparing or len(self.selection) == 1:
-            self._shoot.selected = [current] if current else []
-        else:
-            self._shoot.selected = [each for each in self.shown if each in self.selection]
-        if current is not self.current:
-            self.current = current
-            self.chosen.emit(current)
-        self.selected.emit()
-
-    def go_to(self, document: Document | None) -> None:
-        self._anchor, kept = document, self.selection if self.comparing else set()
-        self.select(kept if document in kept else [each for each in kept if each is not self.current], document)
-
-    def extend_to(self, document: Document) -> None:
-        ends = [self.positions[each] for each in (self._anchor, document) if each and each in self.positions]
-        self.select(self.shown[min(ends) : max(ends) + 1], document)
-
-    def toggle(self, document: Document) -> None:
-        self._anchor = document
-        if document not in self.selection:
-            self.select(self.selection, document)
-        elif rest := self.selection - {document}:
-            self.select(rest, self.current if self.current in rest else min(rest, key=self.positions.__getitem__))
-
-    def beside(self, by: int) -> Document | None:
-        """Where a step leads. Of two that are compared one stays, and among more it moves from one to the next."""
-        if not self.current:
-            return None
-        here = self.positions[self.current]
-        if not self.comparing:
-            return self.shown[here + by] if 0 <= here + by < len(self.shown) else None
-        ahead = self.shown[here + 1 :] if by > 0 else self.shown[:here][::-1]
-        return next((each for each in ahead if (each in self.selection) == (len(self.selection) > 2)), None)
-
-    def step(self, by: int) -> None:
-        if document := self.beside(by):
-            self.go_to(document)
 
     def _begin(self, *, at_once: bool = False, keep_on_top: bool = True) -> None:
         """A large shoot is arranged in several turns of the event loop, and shows as it was until the last."""
@@ -196,9 +141,6 @@ class Listing(QObject):
         self.everything, self.bursts, self._order_is_due = ordered, finder.bursts, False
         self._with_copies, self._merged = with_copies, merged
 
-    def _show(self, shown: list[Document]) -> None:
-        self.shown, self.positions = shown, dict(zip(shown, itertools.count()))
-
     def _find_tops(self, passing: list[Document], kept: Document | None, tops: dict[Burst | None, Document]) -> None:
         """The frame that stands for each folded burst: the user's choice, or else the sharpest."""
 
@@ -256,11 +198,6 @@ class Listing(QObject):
         else:
             self._order_is_due = True
             self._begin()
-
-    def _show_one_of(self, documents: list[Document]) -> None:
-        """Undo may reach back to another photo; show it, so that nothing changes unseen."""
-        if self.current not in documents and (shown := [each for each in documents if each in self.positions]):
-            self.go_to(shown[0])
 
 
 def _parts(documents: list[Document]) -> Iterator[list[Document]]:

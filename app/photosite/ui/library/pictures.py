@@ -11,6 +11,7 @@ from photosite.edit.edit import Edit
 from photosite.preview.thumbnails import RENDERED_SIDE, Thumbnails, Wish
 from photosite.store.document import Document
 from photosite.ui.library.shoot import Shoot
+from photosite.ui.widgets.display import Display
 from photosite.ui.widgets.plain import image_of, pixels_of
 from photosite.ui.widgets.relay import Relay
 
@@ -33,8 +34,9 @@ class Thumbnail:
 class Pictures(QObject):
     changed = Signal()
 
-    def __init__(self, shoot: Shoot) -> None:
+    def __init__(self, shoot: Shoot, display: Display) -> None:
         super().__init__(shoot)
+        self.display = display
         self.thumbnails = Thumbnails(Relay(self).to(self._take))
         self.developed: Document | None = None
         """The photo being edited, whose thumbnail comes from its view."""
@@ -50,6 +52,11 @@ class Pictures(QObject):
         return self._kept.get(document)
 
     def image(self, document: Document) -> QImage | None:
+        """In the screen's colours."""
+        image = self.srgb_image(document)
+        return image and self.display.from_srgb(image)
+
+    def srgb_image(self, document: Document) -> QImage | None:
         """Turned as the edit is now, so that Rotate shows at once."""
         if not ((kept := self.of(document)) and kept.image):
             return None

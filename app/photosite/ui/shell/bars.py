@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFrame, QMenuBar, QProgressBar, QSizePolicy, QSlid
 
 from photosite.ui.library.listing import Listing
 from photosite.ui.library.marks import Marks
-from photosite.ui.library.tiles import FIRST_CELL, LARGEST_CELL, SMALLEST_CELL
+from photosite.ui.library.tile_area import FIRST_CELL, LARGEST_CELL, SMALLEST_CELL
 from photosite.ui.widgets.actions import Actions
 from photosite.ui.widgets.layouts import holder, row
 from photosite.ui.widgets.plain import Label, OneLine, button

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QEvent, QObject, QSizeF, Qt, Signal
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
-from photosite.preview.messages import NetworkSettings, Request
 from photosite.preview.render_thread import RenderThread
 from photosite.store.document import Document
 from photosite.ui.develop.canvas import Canvas
@@ -65,7 +64,6 @@ class Compare(QWidget):
     ) -> None:
         super().__init__()
         self.panes: list[Pane] = []
-        self.network: NetworkSettings | None = None
         self._view, self._listing, self._pictures, self._relay = view, listing, pictures, Relay(self)
         self._spare: list[Pane] = []
         """Kept, since the render thread may still be calling them."""
@@ -127,11 +125,10 @@ class Compare(QWidget):
             pane.marks.show_marks(document)
             pane.set_active(document is listing.current)
             viewport.chosen_zoom, viewport.focus = self._place
-            if (photo := pane.feed.photo) and self.network:
+            if photo := pane.feed.photo:
                 warp = photo.warp(edit := document.edit)
                 viewport.picture = QSizeF(warp.width, warp.height)
-                shown = view.before or view.split, view.split or not view.before, view.warn_of_clipping
-                pane.feed.ask_for(Request(photo, edit, viewport.view(warp), self.network, *shown, view.display.space))
+                pane.feed.ask_for(view.plain_request(photo, edit, viewport.view(warp)))
                 if document is listing.current:
                     self.zoomed.emit(viewport.zoom)
             pane.canvas.update()
@@ -179,7 +176,7 @@ class Compare(QWidget):
         pane.canvas.viewport.chosen_zoom, pane.canvas.viewport.focus = self._place
         pane.canvas.await_photo(self._pictures.image(document), None)
         take = self._relay.to(partial(self._take_photo, pane, document))
-        self._view.loader.fetch(document.key, document.edit, lambda: pane.document is document, take)
+        self._view.opener.loader.fetch(document.key, document.edit, lambda: pane.document is document, take)
 
     def _take_photo(self, pane: Pane, document: Document, photo: "Photo | None", problem: str) -> None:
         if pane.document is document:

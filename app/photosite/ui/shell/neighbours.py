@@ -12,7 +12,7 @@ from photosite.preview.messages import Frame, Progress, Request
 from photosite.preview.render_thread import RenderThread
 from photosite.store.document import Document
 from photosite.store.journal import PhotoKey
-from photosite.ui.develop.canvas import Picture
+from photosite.ui.develop.picture_area import Picture
 from photosite.ui.develop.view import DevelopView
 from photosite.ui.library.listing import Listing
 from photosite.ui.shell.export_queue import ExportQueue
@@ -51,7 +51,8 @@ class Neighbours(QObject):
         view.shown.connect(self._follow_frame)
         view.settled.connect(self._follow_settling)
         view.progress_changed.connect(self._follow_progress)
-        view.loader.on_prepared = self._relay.to(self._follow_prepared)
+        self._loader = view.opener.loader
+        self._loader.on_prepared = self._relay.to(self._follow_prepared)
 
     def stand_in(self, document: Document) -> Picture | None:
         """Its frame for the canvas as that is now, if there is one."""
@@ -110,14 +111,14 @@ class Neighbours(QObject):
         self._work()
 
     def _work(self) -> None:
-        """One thing at a time, each of which leads here again. Who is stepping along need not wait for the network."""
+        """One thing at a time, each of which leads here again. After a step, it does not wait for the network."""
         busy = self._exports.batches or self._rendering or self._rest.isActive()
         if busy or not (self._document and self._view.frame and (self._settled or self._stepped)):
             return
         for document in (wanted := self._wanted()):
             if document not in self._photos:
                 self._photos[document], take = None, self._relay.to(partial(self._take_photo, document))
-                self._view.loader.fetch(document.key, document.edit, partial(self._is_awaited, document), take)
+                self._loader.fetch(document.key, document.edit, partial(self._is_awaited, document), take)
                 return
             if (photo := self._photos[document]) and (document in self._outdated or not self.stand_in(document)):
                 self._outdated.discard(document)
@@ -126,7 +127,7 @@ class Neighbours(QObject):
                 return
         if wanted and self._settled and not self._preparing:
             self._preparing = True
-            self._view.prepare(wanted[0])
+            self._view.opener.prepare(wanted[0], self._view.network)
 
     def _is_awaited(self, document: Document) -> bool:
         return document in self._photos
@@ -139,7 +140,7 @@ class Neighbours(QObject):
     def _render(self, job: tuple[Document, Request] | None) -> None:
         self._rendering = job
         if job or self._render_thread:
-            self._render_thread = self._render_thread or RenderThread(self._view.loader.device)
+            self._render_thread = self._render_thread or RenderThread(self._loader.device)
             self._render_thread.request(self, job[1] if job else None)
 
     def _take_frame(self, frame: Frame | None, picture: Picture | None) -> None:
@@ -155,9 +156,7 @@ class Neighbours(QObject):
     # The render thread's listener. These four are called on its thread.
 
     def frame_ready(self, frame: Frame) -> None:
-        image = self._view.display.image
-        before, after = (None if pixels is None else image(pixels) for pixels in (frame.before, frame.after))
-        self._relay.to(self._take_frame)(frame, Picture(frame.view, before, after))
+        self._relay.to(self._take_frame)(frame, Picture.of(frame, self._view.display))
 
     def miniature_ready(self, frame: Frame) -> None: ...
 

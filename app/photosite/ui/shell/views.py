@@ -16,7 +16,8 @@ from photosite.ui.library.details import Details
 from photosite.ui.library.filter_bar import FilterBar
 from photosite.ui.library.listing import Listing
 from photosite.ui.library.pictures import Pictures
-from photosite.ui.library.tiles import FIRST_CELL, NOTHING_PASSES, Tiles
+from photosite.ui.library.tile_area import FIRST_CELL, NOTHING_PASSES
+from photosite.ui.library.tiles import Tiles
 from photosite.ui.shell.bars import ToolBar
 from photosite.ui.shell.compare import Compare
 from photosite.ui.shell.export_queue import ExportQueue
@@ -54,7 +55,7 @@ class Views(QObject):
         self._when_shown: Callable[[], object] | None = None
         self._add_actions()
         shoot = view.shoot
-        self.pictures, self.culling = Pictures(shoot), Culling(shoot, listing, actions, memory)
+        self.pictures, self.culling = Pictures(shoot, view.display), Culling(shoot, listing, actions, memory)
         self.grid, self.filmstrip = (Tiles(shoot, listing, self.pictures, self.culling, grid=g) for g in (True, False))
         self.compare = Compare(view, listing, self.pictures, render_thread, actions)
         self.neighbours = Neighbours(view, listing, exports)

@@ -4,22 +4,19 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QPoint, Qt, QUrl
+from PySide6.QtCore import QByteArray, Qt, QUrl
 from PySide6.QtGui import QAction, QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QMenu, QStackedWidget
 
-from photosite.edit.controls import controls_of
-from photosite.edit.edit import Edit
-from photosite.edit.frames import Merging
 from photosite.errors import PhotositeError, explain
 from photosite.export.settings import ExportSettings
-from photosite.preview.messages import NetworkSettings
 from photosite.preview.render_thread import RenderThread
 from photosite.store.cache import Cache
 from photosite.store.document import Document
 from photosite.store.journal import Journal
 from photosite.store.lens_choices import lens_choices
 from photosite.store.preferences import Preferences, preferences_path
+from photosite.ui.develop.settings_clipboard import Clipboard
 from photosite.ui.develop.view import DevelopView
 from photosite.ui.library.listing import Listing
 from photosite.ui.library.shoot import Shoot
@@ -32,7 +29,6 @@ from photosite.ui.shell.menus import OF_A_PHOTO, fill_menu
 from photosite.ui.shell.notices import Notice, Toast
 from photosite.ui.shell.opening import Found, Opening
 from photosite.ui.shell.preferences_dialog import PreferencesDialog
-from photosite.ui.shell.settings_clipboard import Clipboard
 from photosite.ui.shell.shortcuts import show_shortcuts
 from photosite.ui.shell.views import EDIT, GRID, Views
 from photosite.ui.shell.welcome import Welcome
@@ -58,18 +54,19 @@ class Window(QMainWindow):
         self.exports, self.held = ExportQueue(), HeldButton(shoot)
         self.opening = Opening(self, shoot, self.commands, self.memory)
         self.views = Views(self.view, self.listing, self._render_thread, self.exports, self.commands, self.memory)
-        self.clipboard = Clipboard(self.view)
+        self.clipboard = Clipboard(self.view, self.commands)
         self._saving_notices = SavingNotices(shoot, self.notice.say)
         self._signalled = self._closed = self._was_full_screen = False
-        self._add_program_actions()
-        self._add_photo_actions()
+        self._add_actions()
         self._lay_out()
         self._connect()
         self._show(None)
         lens_choices(self.notice.keep_saying)
         self._use(Preferences.load(self.notice.keep_saying))
 
-    def _add_program_actions(self) -> None:
+    def _add_actions(self) -> None:
+        self.commands.add("export", "&Export…", self.ask_to_export, "Ctrl+E", "Ctrl+Shift+E")
+        self.commands.add("show_folder", "Sh&ow the Folder", self._show_folder)
         add, roles = partial(self.commands.add, always=True), QAction.MenuRole
         add("quit", "&Quit", self.close, "Ctrl+Q").setMenuRole(roles.QuitRole)
         add("preferences", "Pre&ferences…", self.ask_for_preferences, "Ctrl+,").setMenuRole(roles.PreferencesRole)
@@ -81,16 +78,6 @@ class Window(QMainWindow):
         adopt, history = partial(self.commands.adopt, always=True), self.shoot.history
         adopt("undo", history.createUndoAction(self, "&Undo"), "Ctrl+Z")
         adopt("redo", history.createRedoAction(self, "&Redo"), "Ctrl+Shift+Z", "Ctrl+Y")
-
-    def _add_photo_actions(self) -> None:
-        add = self.commands.add
-        untouched = {name: value for name, value in vars(Edit()).items() if name not in controls_of(Merging)}
-        add("export", "&Export…", self.ask_to_export, "Ctrl+E", "Ctrl+Shift+E")
-        add("copy", "&Copy Settings…", self.clipboard.copy, "Ctrl+Shift+C", "Ctrl+C")
-        add("paste", "&Paste Settings", self.clipboard.paste, "Ctrl+Shift+V", "Ctrl+V")
-        self.commands.adopt("presets", self.clipboard.presets_menu.menuAction())
-        add("reset", "Reset &All Settings", partial(self.shoot.change_selection, "Reset", untouched), "Ctrl+Shift+R")
-        add("show_folder", "Sh&ow the Folder", self._show_folder)
 
     def _lay_out(self) -> None:
         self.header, self.photo_menu = Header(self.commands, self.held, self.exports), QMenu(self)
@@ -121,7 +108,7 @@ class Window(QMainWindow):
         for task in (shoot.long_changes, self.trash):
             task.progressed.connect(partial(activity.report, task))
         for tiles in (views.grid, views.filmstrip):
-            tiles.menu_wanted.connect(self._show_photo_menu)
+            tiles.menu_wanted.connect(lambda point: self.photo_menu.popup(point))
         views.photo_only_changed.connect(self._follow_photo_only)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
@@ -129,10 +116,10 @@ class Window(QMainWindow):
 
     def ask_to_export(self) -> None:
         documents = self.shoot.selection()
-        picture = self.views.pictures.image(documents[0])
+        picture = self.views.pictures.srgb_image(documents[0])
         self.shoot.long_changes.finish_recording()
         if self.exports.ask(documents, self.cache, self.preferences, self.memory, picture):
-            self.view.prepare(None)
+            self.view.opener.stop_preparing()
 
     def export(self, settings: ExportSettings) -> None:
         self.exports.export(self.shoot.selection(), [settings], self.cache, self.preferences)
@@ -159,11 +146,12 @@ class Window(QMainWindow):
         self.preferences, self.cache = preferences, Cache.of(preferences)
         self.shoot.saver.shares_notes = preferences.lightroom_sidecars
         self.views.pictures.thumbnails.cache = self.cache
-        self.views.compare.network = NetworkSettings(self.cache, preferences.device)
         try:
             self.view.use_preferences(preferences, self.cache)
         except PhotositeError as error:
             self.notice.keep_saying(str(error))
+        self.views.pictures.changed.emit()
+        self.views.compare.refresh()
 
     def _open(self, found: Found) -> None:
         views, viewport = self.views, self.view.canvas.viewport
@@ -200,9 +188,6 @@ class Window(QMainWindow):
         if some and not self.views.widget.isAncestorOf(self.focusWidget() or self):
             self.views.widget.setFocus()
 
-    def _show_photo_menu(self, point: QPoint) -> None:
-        self.photo_menu.popup(point)
-
     def _show_folder(self) -> None:
         if current := self.shoot.current:
             QDesktopServices.openUrl(QUrl.fromLocalFile(current.raw.parent))
@@ -226,10 +211,11 @@ class Window(QMainWindow):
         if self._closed:
             return
         self.views.finish_typing()
-        losses = ["Some edits could not be saved anywhere, and will be lost."] * bool(
-            self.shoot.held and self.shoot.at_risk
-        )
-        losses += ["An export is still running, and will be stopped."] * bool(self.exports.batches)
+        losses = []
+        if self.shoot.held and self.shoot.at_risk:
+            losses.append("Some edits could not be saved anywhere, and will be lost.")
+        if self.exports.batches:
+            losses.append("An export is still running, and will be stopped.")
         if losses and not self._signalled:
             agreed = confirmed(self, "Quit", " ".join(losses), "Quit Anyway")
             if not (agreed or self._signalled):
