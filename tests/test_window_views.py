@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QLabel
 
 from driver import LEFT
+from photosite.raw.isolation import Decoder
 from photosite.ui.shell.menus import MENUS, names_in
 from support import foliage, shoot
 
@@ -160,3 +161,17 @@ def test_a_photo_that_has_been_left_frees_its_samples_without_a_collection(edito
         editor.press(RIGHT)
         editor.settle()
     editor.until(lambda: samples() is None)
+
+
+def test_stepping_decodes_each_photo_once_and_holds_only_those_beside_it(editor, folder, monkeypatch):
+    decoded, decode = [], Decoder.decode
+    monkeypatch.setattr(Decoder, "decode", lambda self, raw: decoded.append(raw.name) or decode(self, raw))
+    listing, neighbours, photos = editor.window.listing, editor.window.views.neighbours, []
+    editor.open(folder / "IMG_1.dng")
+    for _ in listing.shown:
+        editor.settle()
+        photos.append(weakref.ref(editor.view.photo))
+        editor.until(lambda: all(each in neighbours.frames for each in map(listing.beside, (1, -1)) if each))
+        listing.step(1)
+    assert decoded == ["IMG_1.dng", "IMG_2.dng", "IMG_3.dng", "IMG_10.dng"]
+    editor.until(lambda: [bool(photo()) for photo in photos] == [False, False, True, True])

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 from photosite.edit.edit import Edit
 from photosite.errors import UnreachableError, explain
@@ -20,7 +21,8 @@ from photosite.store.lens_choices import lens_choices
 if TYPE_CHECKING:
     from photosite.photo.photo import Photo
 
-KEPT_PHOTOS = 3
+# Of the photos that were opened last. Any other is known only for as long as something else holds it.
+KEPT_PHOTOS = 2
 KEPT_BYTES = 600 * 2**20
 
 
@@ -34,7 +36,8 @@ class Loader:
         """For all work ahead, which must not hold up the device that draws the photo on screen."""
         self._decoder = Decoder()
         self._thread = ThreadPoolExecutor(1, "loader")
-        self._recent: dict[object, Photo] = {}
+        self._known: WeakValueDictionary[object, Photo] = WeakValueDictionary()
+        self._recent: list[Photo] = []
         self._superseded = threading.Event()
 
     def open(self, key: PhotoKey, edit: Edit) -> None:
@@ -77,6 +80,9 @@ class Loader:
         except Exception as error:
             self._on_failure(key, explain(key.raw, error))
         else:
+            self._recent = [*(each for each in self._recent if each is not photo), photo][-KEPT_PHOTOS:]
+            if sum(each.mosaic.samples.nbytes for each in self._recent) > KEPT_BYTES:
+                self._recent = [photo]
             if not superseded.is_set():
                 self._on_open(key, photo)
 
@@ -99,17 +105,11 @@ class Loader:
 
         knowledge = tables_version(), lens_database.version(), tuple(lens_choices().items())
         key = (path, found, path.stat().st_mtime_ns, edit.repair, knowledge)
-        photo = self._recent.pop(key, None)
+        photo = self._known.get(key)
         if photo is None:
             decoded = self._decoder.decode(path)
             from photosite.photo.photo import Photo
 
-            photo = Photo.of(path, decoded, repair=edit.repair)
+            photo = self._known[key] = Photo.of(path, decoded, repair=edit.repair)
             _ = photo.lens(edit), photo.profile.as_shot  # here, rather than on the window's thread
-        self._recent[key] = photo
-        while len(self._recent) > 1 and (
-            len(self._recent) > KEPT_PHOTOS
-            or sum(kept.mosaic.samples.nbytes for kept in self._recent.values()) > KEPT_BYTES
-        ):
-            del self._recent[next(iter(self._recent))]
         return photo

@@ -94,6 +94,7 @@ class Neighbours(QObject):
         frame, picture = view.frame, view.canvas.picture
         if document and frame and picture and frame.view == frame.request.view:
             self.frames[document] = ReadyFrame(replace(frame.request, cached_only=True), picture, frame.learned)
+            self._photos[document] = frame.request.photo
         if view.request is not self._last_request:
             self._last_request = view.request
             self._rest.start()
