@@ -168,3 +168,14 @@ def test_a_folder_that_is_given_as_two_dots_has_its_name(tmp_path, export, monke
 def test_a_field_with_a_format_is_not_taken_for_text(tmp_path, name):
     with pytest.raises(SystemExit, match="2"):
         photosite("export", tmp_path, "-o", tmp_path, "--name", name)
+
+
+def test_names_that_are_cut_before_their_number_still_differ(tmp_path, export):
+    raws = [card(tmp_path / f"{level}.dng", level) for level in (1, 2)]
+    status, files = export(*raws, "--name", "x" * 250 + "{number}")
+    assert (status, sorted(files.values())) == (0, [1, 2])
+
+
+def test_a_jpeg_among_the_paths_takes_no_raws_name(tmp_path, export):
+    Image.new("RGB", (9, 9)).save(jpeg := tmp_path / "a.JPG")
+    assert export(jpeg, card(tmp_path / "a.dng", 1)) == (1, {"a.jpg": 1})

@@ -13,7 +13,7 @@ from photosite.errors import PhotositeError
 from photosite.export.batch import Batch, Outcome
 from photosite.export.order import Order, completed
 from photosite.export.settings import SETTINGS, ExportSettings
-from photosite.raw.files import expand
+from photosite.raw.files import expand, has_raw_suffix
 from photosite.raw.isolation import Decoder
 from photosite.store.cache import Cache
 from photosite.store.document import Document
@@ -36,6 +36,8 @@ def export(options: argparse.Namespace, decoder: Decoder) -> int:
         from photosite.store.merged_frames import frames_to_merge
 
         raws, overrides["frames"] = raws[:1], frames_to_merge(raws[0], raws[1:])
+    # `shoot/*` also names JPEGs and sidecars. They fail, and must not take a raw's name or number first.
+    raws.sort(key=lambda path: not has_raw_suffix(path.name))
     journal, preferences = Journal.if_present(print_notice), Preferences.load(print_notice)
     cache = Cache.of(preferences) if options.cache else None
     photos = _photos([Document(raw, journal) for raw in raws], (options.copy or 0) if options.merge else options.copy)

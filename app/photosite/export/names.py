@@ -65,7 +65,8 @@ class Names:
 
     def alternatives(self, subject: Subject, wanted: Path) -> Iterator[Path]:
         """Names for a photo whose wanted one belongs to another."""
-        if "{number}" in self.settings.name:
+        longest = self._name(subject, "0" * 9)
+        if "{number}" in self.settings.name and _shortened(longest) == longest:  # or the number would be cut off
             return (self._path(self._name(subject, self._numeral(n))) for n in count(self.settings.start_number))
         return (self._path(wanted.stem, f"-{number}") for number in count(2))
 
