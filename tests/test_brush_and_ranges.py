@@ -5,8 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from photosite.edit.masks import Brush, ColourRange, LuminanceRange, Mask, Stroke
+from photosite.edit.packed import pack
+from photosite.errors import PhotositeError
+from photosite.photo.objects import outline_of
 from photosite.photo.ranges import colour_range, luminance_range
-from photosite.photo.strokes import Painting, packed_points
+from photosite.photo.strokes import Painting, packed_points, points_of
 from photosite.rect import Rect
 from support import CLASSICAL, flat, open_photo, read_sidecar, render, shoot, update_sidecar
 
@@ -105,3 +108,13 @@ def test_2000_strokes_fit_in_a_megabyte_and_survive_exiv2(raw):
     image.writeMetadata()
     (mask,) = read_sidecar(raw).masks
     assert (mask.name, mask.parts) == (edit.masks[0].name, (Brush(id="1", strokes=few), *parts[1:]))
+
+
+def test_a_stroke_or_an_outline_that_is_cut_short_or_empty_is_damaged():
+    points = scribble(1)[0].points
+    for read, packed in [
+        *((points_of, points[:end]) for end in range(4, len(points), 4)),
+        (outline_of, pack(bytes(4))),
+    ]:
+        with pytest.raises(PhotositeError, match="damaged"):
+            read(packed)

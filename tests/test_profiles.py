@@ -7,7 +7,9 @@ import tifffile
 from PIL import Image
 
 from photosite.edit.adjustments import LIGHTS
+from photosite.errors import PhotositeError
 from photosite.raw.capture import Calibration, GainTable, HsvTable
+from photosite.raw.dng_colour import read_dcp
 from photosite.rect import Rect
 from photosite.simulate.sensor import COLOUR, Sensor
 from support import CLASSICAL, flat, landscape, open_photo, photosite, read_sidecar, render, shoot
@@ -184,3 +186,10 @@ def test_the_cameras_aspect_ratio_is_followed_and_can_be_undone(tmp_path):
     for framing, shape in (("camera", (120, 120, 3)), ("whole", (120, 168, 3))):
         assert photosite("export", raw, "-o", tmp_path / framing, "--format=tiff", "--framing", framing) == 0
         assert tifffile.imread(tmp_path / framing / "a.tif").shape == shape
+
+
+def test_a_dcp_file_that_is_cut_short_does_not_lose_its_table_unseen(tmp_path):
+    data = write_dcp(tmp_path / "grey.dcp", with_map(table(saturation=0))).read_bytes()
+    entries = read_dcp(data).calibrations[0].hue_sat_map.entries.tobytes()
+    with pytest.raises(PhotositeError, match="cut short"):
+        read_dcp(data[: data.index(entries) + 8])

@@ -12,7 +12,11 @@ def pack(data: bytes) -> str:
 
 def unpack(text: str) -> bytes:
     """Raises ValueError if it is damaged."""
+    stream = zlib.decompressobj()
     try:
-        return zlib.decompressobj().decompress(base64.b64decode(text), LARGEST_BYTES)
+        data = stream.decompress(base64.b64decode(text), LARGEST_BYTES)
     except zlib.error as error:
         raise ValueError(error) from error
+    if not stream.eof:
+        raise ValueError("it is cut short, or too large")
+    return data

@@ -8,7 +8,7 @@ import numpy as np
 from photosite.edit.packed import pack, unpack
 from photosite.errors import PhotositeError
 from photosite.learned.object_model import BOX_START, OUTSIDE, SIDE, Click, ObjectModel
-from photosite.photo.strokes import STEPS, edge_guide, painting_size
+from photosite.photo.strokes import PAINTING_SIDE, STEPS, edge_guide, painting_size
 from photosite.photo.warp import ORIENTATIONS
 
 if TYPE_CHECKING:
@@ -21,7 +21,10 @@ def outline_of(packed: str) -> np.ndarray:
     """From 0 to 255, all over the sensor."""
     try:
         data = unpack(packed) if packed else bytes([1, 0, 1, 0, 0])
-        return np.frombuffer(data, np.uint8, offset=4).reshape(np.frombuffer(data, "<u2", 2))
+        shape = np.frombuffer(data, "<u2", 2)
+        if not 0 < shape.min() <= shape.max() <= PAINTING_SIDE:
+            raise ValueError(shape)
+        return np.frombuffer(data, np.uint8, offset=4).reshape(shape)
     except ValueError as error:
         raise PhotositeError("an object's outline in its edit is damaged") from error
 

@@ -65,9 +65,14 @@ def read_dcp(data: bytes) -> CameraColour:
         raise PhotositeError("it is not a DNG camera profile")
     try:
         with tifffile.TiffFile(io.BytesIO(DCP_SIGNATURES[data[:4]] + data[4:])) as file:
-            colour = read_colour(Tags(file.pages.first))
+            page = file.pages.first
+            # tifffile passes over a tag whose values lie beyond the end, and a table would go missing unseen.
+            is_whole = struct.unpack_from(file.byteorder + "H", data, page.offset) == (len(page.tags),)
+            colour = read_colour(Tags(page))
     except Exception as error:
-        raise PhotositeError(f"it is damaged ({error})") from error
+        raise PhotositeError("it is damaged") from error
+    if not is_whole:
+        raise PhotositeError("it is damaged or cut short")
     if not colour.calibrations:
         raise PhotositeError("it has no colour matrix")
     return colour
