@@ -19,7 +19,6 @@ TOOLS = ("bwrap", "micromamba", "mmdebstrap", "uv")
 # Debian 13 has Wine 10. Debian 12's lacks what wgpu needs.
 DEBIAN = "trixie"
 DEBIAN_PACKAGES = "wine,wine64,mesa-vulkan-drivers,libvulkan1,fonts-dejavu-core,xvfb,xauth,binutils-mingw-w64-x86-64"
-TEST_PACKAGES = ("hypothesis", "pytest", "pytest-qt", "pytest-timeout", "scipy", "pyinstaller")
 # Qt imports these from Windows, and Wine lacks them. It does without legacy encodings and the screen's profile.
 STAND_INS = {
     "icuuc": ("Qt6Core.dll", rb"(?i:ucnv_)\w+"),
@@ -27,6 +26,7 @@ STAND_INS = {
 }
 RETURN_NOTHING = ".globl nothing\nnothing: xor %eax, %eax\nret\n"
 ENVIRONMENT = {
+    "KMP_AFFINITY": "disabled",  # PyTorch's OpenMP would ask for the layout of the cores, which Wine cannot give.
     "LANG": "C.UTF-8",
     "PATH": "/usr/bin",
     # Qt finds no font through Wine's DirectWrite. Wine passes on a variable of Qt's only if it has this prefix.
@@ -78,7 +78,7 @@ class Windows:
 
     def _install_packages(self) -> None:
         platform = ("--python-platform=windows", "--python-version=3.11", f"--python={sys.executable}")
-        wanted = ("--constraints", LOCK, "--editable", ROOT, *TEST_PACKAGES)
+        wanted = ("--constraints", LOCK, "--editable", f"{ROOT}[test,training,packaging]")
         _run("uv", "pip", "install", "--quiet", *platform, "--target", self._packages, *wanted)
 
     def _make_prefix(self) -> None:
