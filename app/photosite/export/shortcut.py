@@ -1,4 +1,5 @@
-"""A reduced export takes `fast` in place of `balanced`, if samples of the frame show that it would look the same."""
+"""A reduced export takes `fast` in place of `balanced`, and more of the frame at half size, if samples show that it
+would look the same."""
 
 import numpy as np
 
@@ -21,6 +22,8 @@ LEAST_PIXELS = 4e6
 SAMPLES_ACROSS, SAMPLE_SIDE = 4, 64
 # The promise is 45 dB. The rest allows for the tone curve, and for the luck of the samples.
 LEAST_MATCH_DB = 48
+# Fine detail under this noise, which is that of a full-frame sensor at ISO 25600, does not survive the reduction.
+OVERLOOKED_GAIN = 3e-3
 # For each unit of a slider, the stops by which it may bring out a difference. Any other tool rules the shortcut out.
 STOPS = {"exposure_ev": 1, "shadows": 0.02, "blacks": 0.01, "whites": 0.01, "highlights": 0.005}
 STOPS |= dict.fromkeys(("contrast", "vibrance", "saturation"), 0.02)
@@ -33,7 +36,7 @@ def for_reduced(full: Inference, photo: Photo, edit: Edit, scale: float, device:
     used = {name for name in edit.differences(Edit()) if controls_of(Edit)[name].group not in HARMLESS_GROUPS}
     if not used <= STOPS.keys():
         return full
-    quick = full.with_engine(engine_for(installed_models()["fast"], device))
+    quick = full.with_engine(engine_for(installed_models()["fast"], device), OVERLOOKED_GAIN)
     return quick if match_db(full, quick, photo, edit, scale) >= LEAST_MATCH_DB else full
 
 

@@ -33,19 +33,21 @@ class Inference:
     noise: NoiseModel
     spares_smooth_parts: bool = True
     """Whether the model's half-size companion, if it has one, takes them."""
+    overlooked: float = 0
+    """Detail counts as smooth if this much more gain in the noise would hide it."""
     _surveying: threading.Lock = field(default_factory=threading.Lock, init=False)
 
     @property
     def identity(self) -> str:
         noise = f"{self.noise.gain:.6g} {self.noise.read_variance:.6g}"
         models = " ".join(model.digest for model in (self.engine.model, self.engine.model.half_size) if model)
-        return f"{PREPROCESSING_VERSION} {self.mosaic_id} {models} {noise} {self.balance.round(4)}"
+        return f"{PREPROCESSING_VERSION} {self.mosaic_id} {models} {noise} {self.balance.round(4)} {self.overlooked}"
 
-    def with_engine(self, engine: Engine) -> "Inference":
-        """For a model with the same companion. The frame is not surveyed again."""
-        other = replace(self, engine=engine)
+    def with_engine(self, engine: Engine, overlooked: float) -> "Inference":
+        """The bright points are not looked for again."""
+        other = replace(self, engine=engine, overlooked=overlooked)
         with self._surveying:
-            vars(other).update(_points=self._points, _smooth_parts=self._smooth_parts)
+            vars(other)["_points"] = self._points
         return other
 
     def tiles_in(self, area: Rect) -> list[Rect]:
@@ -70,7 +72,7 @@ class Inference:
             (self.engine, corners.any((2, 3)), detailed),
             (half_size, ~corners.all((2, 3)), smooth),
         ):
-            for cells in cheapest_cover(wanted, HALO_COST * engine.model.halo / CELL):
+            for cells in cheapest_cover(np.asarray(wanted), HALO_COST * engine.model.halo / CELL):
                 part = Rect(*(CELL * side for side in cells))
                 pixels[part.slices] = self._run(engine, part.moved(area.left, area.top), stop)
         blend(detailed, smooth, corners)
@@ -92,4 +94,5 @@ class Inference:
     def _smooth_parts(self) -> SmoothParts | None:
         if not (self.spares_smooth_parts and self.engine.model.half_size):
             return None
-        return SmoothParts.find(self.mosaic, self.noise, Rect.around(self.tiles_in(self.mosaic.frame)))
+        hiding = replace(self.noise, gain=self.noise.gain + self.overlooked)
+        return SmoothParts.find(self.mosaic, hiding, Rect.around(self.tiles_in(self.mosaic.frame)))
