@@ -20,7 +20,9 @@ fn radial(sensor: vec2f, centre: vec2f, first_axis: vec2f, second_axis: vec2f, f
     let a = first_axis - centre;
     let b = second_axis - centre;
     let p = sensor - centre;
-    let radius = length(vec2f(p.x * b.y - p.y * b.x, a.x * p.y - a.y * p.x)) / max(abs(a.x * b.y - a.y * b.x), 1e-6);
+    // A shape with no area covers nothing.
+    let scaled = length(vec2f(p.x * b.y - p.y * b.x, a.x * p.y - a.y * p.x)) + 1e-5;
+    let radius = scaled / max(abs(a.x * b.y - a.y * b.x), 1e-6);
     return fade((radius - 1.0) / max(feather, 1e-3) + 1.0);
 }
 

@@ -96,3 +96,12 @@ def test_a_masks_sliders_come_from_the_same_declarations(qtbot):
     assert form.editors["strength"].number.value() == -30
     form.editors["strength"].number.setValue(-50)
     assert changes == [("Strength", {"masks/k3/strength": -50})]
+
+
+def test_many_masks_add_up_and_one_with_no_area_adds_nothing(tmp_path, gpu):
+    photo = open_photo(shoot(tmp_path / "a.dng"))
+    point = Radial(id="1", first_axis=(0.5, 0.5), second_axis=(0.5, 0.5))
+    many = [Mask(id=f"m{number}", parts=(LEFT,), exposure_ev=0.025) for number in range(40)]
+    found = render(gpu, photo, CLASSICAL.changed(masks=(*many, Mask(id="p", parts=(point,), exposure_ev=2))))
+    expected = render(gpu, photo, CLASSICAL.changed(masks=(Mask(id="m", parts=(LEFT,), exposure_ev=1),)))
+    assert abs(found - expected).max() <= 1

@@ -32,8 +32,8 @@ INTERRUPTED = 130
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     if words and words[0] in COMMANDS:
-        name = words.pop(0)
-        parser = argparse.ArgumentParser(f"photosite {name}", description=COMMANDS[name].capitalize() + ".")
+        summary = COMMANDS[name := words.pop(0)]
+        parser = argparse.ArgumentParser(f"photosite {name}", description=f"{summary[0].upper()}{summary[1:]}.")
     else:
         name, parser = "editor", _main_parser()
     command = import_module(f"photosite.commands.{name}")

@@ -3,6 +3,7 @@
 import itertools
 import multiprocessing
 import random
+import sys
 from collections import deque
 from collections.abc import Generator
 from concurrent.futures import ProcessPoolExecutor
@@ -51,7 +52,8 @@ def lessons(
         yield from (lesson(batches.numbered(number)) for number in numbers)
     recent: deque[Lesson] = deque(maxlen=RECENT_PAIRS // batches.recipe.batch)
     # Forked workers share the crops, where others would each get a copy.
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker, (batches,)) as pool:
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    with ProcessPoolExecutor(workers, context, _start_worker, (batches,)) as pool:
         pending = deque(pool.submit(_make, next(numbers)) for _ in range(2 * workers))
         while True:
             if pending[0].done() or not recent:

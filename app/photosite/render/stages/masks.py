@@ -27,6 +27,8 @@ from photosite.render.passes import Image
 from photosite.render.stages.stage import Offsets, Output, Stage, Work
 
 CHANNELS = 4
+# The time to compile a pass grows with the square of its parts.
+PARTS_IN_A_PASS = 16
 
 
 class Masks(Stage):
@@ -53,12 +55,12 @@ class Masks(Stage):
 
 
 def _sum(work: Work, rect: Rect, slot: str, terms: list[tuple[Mask, list[float]]]) -> Image:
-    """In one pass, unless there are more brushes and objects than a pass can have textures."""
+    """In one pass, unless there are many parts, or more brushes and objects than a pass can have textures."""
     code = _Code(work, rect, None)
     for index, (mask, offsets) in enumerate(terms):
         if (painted := sum(isinstance(part, PAINTED) for part in mask.parts)) > MOST_PAINTED:
             raise PhotositeError(f"a mask in its edit has more than the limit of {MOST_PAINTED} brushes and objects")
-        if code.painted + painted > MOST_PAINTED:
+        if code.painted + painted > MOST_PAINTED or code.parts >= PARTS_IN_A_PASS:
             code = _Code(work, rect, code.run(f"{slot} before {index}"))
         code.add(mask, offsets)
     return code.run(slot)
@@ -68,7 +70,7 @@ class _Code:
     """The masks' numbers are uniforms, so a pass is compiled again only when a shape comes or goes."""
 
     def __init__(self, work: Work, rect: Rect, earlier: Image | None) -> None:
-        self._work, self._rect, self.painted = work, rect, 0
+        self._work, self._rect, self.painted, self.parts = work, rect, 0, 0
         (inputs, values), profile = work.warp_inputs(rect), work.sources.photo.profile
         self._inputs = {**inputs, "earlier": earlier} if earlier else dict(inputs)
         self._values = {**values, "balance": profile.balance * 2**profile.baseline_ev, "colour_floor": COLOUR_FLOOR}
@@ -76,6 +78,7 @@ class _Code:
         self._lines = ["let sensor = sensor_at(position);", f"var sum = {start};", "var weight = 0.0;"]
 
     def add(self, mask: Mask, offsets: list[float]) -> None:
+        self.parts += len(mask.parts)
         for index, part in enumerate(mask.parts):
             weight = "1.0 - " * part.inverted + self._call(mask, part)
             # To subtract from, or intersect with, nothing at all would select nothing for good.
