@@ -4,9 +4,10 @@ import ctypes
 import gc
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
-M_TOP_PAD, M_MMAP_THRESHOLD, M_MMAP_MAX = -2, -3, -4
+M_TOP_PAD, M_MMAP_THRESHOLD, M_MMAP_MAX, M_ARENA_MAX = -2, -3, -4, -8
 
 
 def set_up_process() -> None:
@@ -36,7 +37,22 @@ def set_up_decoder() -> None:
     _tell_glibc({M_MMAP_MAX: 0, M_TOP_PAD: 128 * 2**20})
 
 
+def set_up_editor() -> None:
+    """Must come before its threads. They work by turns, and each would keep the free memory of an arena of its own."""
+    _tell_glibc({M_ARENA_MAX: 1})
+
+
+def release_free_memory() -> None:
+    """After a rare task that needed much. glibc by itself returns only what lies at the end of its heap."""
+    if trim := _of_glibc("malloc_trim"):
+        trim(0)
+
+
+def _of_glibc(name: str) -> Callable[..., int] | None:
+    return getattr(ctypes.CDLL(None), name, None) if sys.platform == "linux" else None
+
+
 def _tell_glibc(settings: dict[int, int]) -> None:
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+    if mallopt := _of_glibc("mallopt"):
         for setting in settings.items():
             mallopt(*setting)

@@ -17,6 +17,7 @@ from photosite.errors import explain
 from photosite.learned import object_model
 from photosite.learned.object_model import BOX_START, Click
 from photosite.photo.strokes import packed_points, points_of
+from photosite.process_settings import release_free_memory
 from photosite.ui.widgets.dialog import Dialog
 from photosite.ui.widgets.plain import Label, button
 from photosite.ui.widgets.relay import Relay
@@ -119,6 +120,7 @@ class ObjectSelection(QObject):
                 if self._prepared is None or self._prepared[0] is not photo:
                     say("Looking for objects in the photo…")
                     self._prepared = photo, ObjectFinder(photo)
+                    release_free_memory()
                     say("")
                 work(self._prepared[1])
             except Exception as error:

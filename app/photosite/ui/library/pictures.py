@@ -16,7 +16,7 @@ from photosite.ui.widgets.plain import image_of, pixels_of
 from photosite.ui.widgets.relay import Relay
 
 SIDES = (320, RENDERED_SIDE)
-KEPT_BYTES = 160 * 2**20
+KEPT_BYTES = 96 * 2**20
 KEEP_AFTER_MS = 1000
 
 

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from photosite import __version__, folders
+from photosite.process_settings import set_up_editor
 from photosite.ui.shell.window import Window
 
 # Greys only, apart from the accent: any tint around a photo misleads the eye.
@@ -63,6 +64,7 @@ def start_heartbeat(window: Window) -> None:
 
 
 def run_editor(paths: Sequence[Path]) -> int:
+    set_up_editor()
     application = QApplication(["photosite"])
     apply_theme(application)
     window = Window()

@@ -18,6 +18,7 @@ from photosite.errors import explain
 from photosite.export.batch import Batch, Outcome
 from photosite.export.order import Order
 from photosite.export.settings import ExportSettings
+from photosite.process_settings import release_free_memory
 from photosite.raw.isolation import Decoder
 from photosite.store.cache import Cache
 from photosite.store.document import Document
@@ -120,6 +121,7 @@ class ExportQueue(QWidget):
         except Exception as error:
             folder = _folder_of(batch)
             report(Outcome(folder, folder, "failed", (explain(folder, error),)))
+        release_free_memory()
         self._relay.to(self._end_batch)()
 
     def _show_progress(self, in_batch: float) -> None:
