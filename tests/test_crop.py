@@ -149,3 +149,15 @@ def test_a_crop_of_format_1_is_not_zoomed_by_more_straightening(editor, cropping
     size = size_of(editor)
     editor.panel.editors["angle"].number.setValue(15)
     assert size_of(editor) == size
+
+
+def test_the_thumbnail_follows_a_crop_once_the_tool_is_put_down(editor, raw):
+    editor.open(raw)
+    editor.window.commands["crop"].trigger()
+    editor.window.commands["swap_crop"].trigger()
+    counted = []
+    editor.view.counted.connect(counted.append)
+    editor.until(lambda: counted)
+    editor.view.use_tool(None)
+    pictures, document = editor.window.views.pictures, editor.view.document
+    editor.until(lambda: (image := pictures.image(document)) and image.height() > image.width())

@@ -4,6 +4,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QApplication
 
 from photosite.edit.masks import new_id
 from photosite.store.cache import Cache
@@ -98,3 +99,14 @@ def test_ticked_presets_get_a_folder_each_which_can_be_shown(qtbot, photos, tmp_
     assert offer.args[:2] == [f"Exported 4 of 4 to {tmp_path / 'Export'}.", "Show Folder"]
     assert [url.toLocalFile() for url in shown] == [(tmp_path / "Export").as_posix()]
     assert [Image.open(tmp_path / "Export" / name).format for name in ("Web/1.jpg", "Print/1.tif")] == ["JPEG", "TIFF"]
+
+
+@pytest.mark.parametrize("name", ["title", "caption"])
+def test_the_key_for_the_trash_deletes_a_word_while_typing(editor, raw, name):
+    editor.open(raw)
+    editor.window.commands["info"].trigger()
+    editor.window.views.details.metadata.fields[name].setFocus()
+    editor.qtbot.keyClicks(QApplication.focusWidget(), "First dance")
+    editor.press(Qt.Key.Key_Backspace, Qt.KeyboardModifier.ControlModifier)
+    editor.press(Qt.Key.Key_Return)
+    assert editor.view.document.value(name) == "First"

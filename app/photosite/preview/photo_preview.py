@@ -74,7 +74,7 @@ class PhotoPreview:
         self._network.look_at(in_view)
         self._start_network_if_due(request, in_view)
         running = self._network.progress.running
-        if self._miniature_of != (request.edit, request.space, running):
+        if self._miniature_of != self._miniature_key(request):
             # Zoomed in, the miniature needs a pass over the whole frame, which should not hold up the tiles in view.
             awaited = running and not self._drawn_learned and request.view.level == 0
             self._schedule("miniature", MINIATURE_REDRAW_S * (3 if awaited else 1))
@@ -172,8 +172,12 @@ class PhotoPreview:
         pyramid = self._network.sources.learned_at(request.view.level) if request.edit.learned else None
         return bool(pyramid and pyramid.covers(_sensor_area(request)))
 
+    def _miniature_key(self, request: Request) -> object:
+        """The warp can change without the edit, when the crop tool is put down."""
+        return request.edit, request.view.warp, request.space, self._network.progress.running
+
     def _draw_miniature(self, request: Request) -> None:
-        self._miniature_of = (request.edit, request.space, self._network.progress.running)
+        self._miniature_of = self._miniature_key(request)
         view = View.whole(request.view.warp, MINIATURE_SIDE)
         pixels = self._pixels("miniature", request.edit, view, Output(request.space))
         self._listener.miniature_ready(Frame(request, view, None, pixels))

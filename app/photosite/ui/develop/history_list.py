@@ -40,7 +40,7 @@ class _ValueDelegate(QStyledItemDelegate):
     def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> None:
         super().initStyleOption(option, index)
         room = option.rect.width() - option.fontMetrics.horizontalAdvance(index.data(VALUE) or "") - 24
-        option.text = option.fontMetrics.elidedText(option.text, Qt.TextElideMode.ElideMiddle, room)
+        option.text = option.fontMetrics.elidedText(option.text, Qt.TextElideMode.ElideLeft, room)
 
 
 class HistoryList(QWidget):

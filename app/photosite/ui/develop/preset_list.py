@@ -137,7 +137,7 @@ class PresetList(QWidget):
             as_shot = dict(zip(("temperature", "tint"), photo.profile.as_shot, strict=True))
             result = blended(applied.base, applied.values, amount / 100, as_shot)
             self._applied = replace(applied, amount=amount, result=result)
-            self._view.change(f"Amount of {applied.name}", result, gesture)
+            self._view.change(f"{applied.name}: Amount", result, gesture)
         self._show_applied()
 
     def _add_commands(self, menu: QMenu) -> None:

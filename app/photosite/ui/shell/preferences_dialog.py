@@ -17,7 +17,8 @@ class PreferencesDialog(Dialog):
         super().__init__(parent, "Preferences", "Save")
         self._preferences = preferences
         self.budget = QDoubleSpinBox(maximum=10_000, decimals=1, suffix=" GB", value=preferences.cache_gigabytes)
-        self.add("Cache size", self.budget, button("Empty the cache", lambda: Cache.of(preferences).trim(0)))
+        self.budget.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
+        self.add("Cache size", self.budget, button("Empty the Cache", lambda: Cache.of(preferences).trim(0)))
         self.cache_folder = self.add_path("Cache folder", preferences.cache_folder)
         self.cache_folder.setPlaceholderText(str(folders.user_cache()))
         self.device = ComboBox("", {"Automatic": ""} | {name: name for name in devices})

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QToolButton, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QToolButton, QWidget
 
 from photosite.ui.widgets.plain import icon, tool_button
 
@@ -22,6 +22,16 @@ class Actions(QObject):
         self._window = window
         self._actions: dict[str, QAction] = {}
         self._of_photos: list[QAction] = []
+        window.installEventFilter(self)
+
+    def eventFilter(self, window: QObject, event: QEvent) -> bool:
+        """Qt's text fields claim most of their keys from the shortcuts, but not the one that deletes a word."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            typing = isinstance(self._window.focusWidget(), QLineEdit | QPlainTextEdit)
+            if typing and event.key() == Qt.Key.Key_Backspace:
+                event.accept()
+                return True
+        return False
 
     def __getitem__(self, name: str) -> QAction:
         return self._actions[name]
