@@ -118,3 +118,11 @@ def test_a_stroke_or_an_outline_that_is_cut_short_or_empty_is_damaged():
     ]:
         with pytest.raises(PhotositeError, match="damaged"):
             read(packed)
+
+
+def test_a_colour_that_is_picked_in_a_blown_sky_selects_it(tmp_path, gpu):
+    photo = open_photo(shoot(tmp_path / "a.dng", np.vstack([flat(5, 48), flat((0.3, 0.05, 0.02), 48)])))
+    picked = colour_range(photo.colours_in(CLASSICAL, Rect(20, 10, 10, 10)) * photo.profile.balance)
+    mask = Mask(id="a", parts=(ColourRange(id="1", reach=10, **picked),), exposure_ev=-4)
+    change = render(gpu, photo) - render(gpu, photo, CLASSICAL.changed(masks=(mask,)))
+    assert change[:40].min() > 50 > 1 > abs(change[56:]).max()

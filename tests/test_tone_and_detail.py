@@ -200,3 +200,9 @@ def test_parts_of_a_picture_join_without_a_seam(tmp_path, gpu):
     for region in Rect(0, 41, 300, 37).tiles(15, 37):
         renderer.render(edit, View(photo.warp(edit), 1, region), Output(), part := np.empty((37, 15, 3), np.uint8))
         assert abs(part.astype(int) - whole[region.slices]).max() <= 1, region
+
+
+@pytest.mark.parametrize("amount", [-100, 100])
+def test_dehaze_leaves_grey_grey_under_a_blown_sky(developer, amount):
+    picture = developer(np.vstack([flat(5, 60), flat(0.5, 60)]))(dehaze=amount)
+    assert np.ptp(picture[80:].mean((0, 1))) < 3

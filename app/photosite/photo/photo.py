@@ -133,6 +133,8 @@ class Photo:
         area, shading = self.warp(edit).sensor_bounds(region), self.lens(edit).shading
         rgb = self.mosaic.binned(area.grown(4), max(1, max(area.width, area.height) // 400)).reshape(-1, 3)
         rgb[rgb.max(1) >= brightest] = np.nan
+        if self.can_saturate and brightest > 1:
+            rgb = _rebuilt(rgb, self.profile.balance)
         middle = np.add([area[:2]], np.divide(area[2:], 2)) / self.mosaic.frame[2:]
         return rgb if shading is None else rgb * on_grid(shading, middle)[0]
 
@@ -156,3 +158,11 @@ class Photo:
     def _balance_for(self, edit: Edit, neutral: np.ndarray) -> dict[str, float]:
         kelvin, tint = self.profile_named(edit.profile).setting_for(neutral)
         return {"temperature": round(kelvin, -1), "tint": round(tint)}
+
+
+def _rebuilt(rgb: np.ndarray, balance: np.ndarray) -> np.ndarray:
+    """Rows of camera RGB with their blown highlights as gpu_shaders/highlights.wgsl makes them."""
+    balanced, saturated = rgb * balance, ((rgb - 0.9) / 0.08).clip(0, 1)
+    balanced += saturated * ((balanced.sum(1, keepdims=True) - balanced) / 2 - balanced).clip(0)
+    unknown = saturated.max(1, keepdims=True) * ((np.sort(rgb)[:, 1:2] - 0.7) / 0.28).clip(0, 1)
+    return (balanced + unknown**2 * (balanced.max(1, keepdims=True) - balanced)) / balance

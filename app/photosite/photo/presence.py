@@ -17,6 +17,7 @@ CELLS, LEVELS = 80, 44
 # Reaches are shares of the long side. Those of several sizes add up to a change that has no outline.
 CLARITY_REACHES, CLARITY_STOPS = (0.01, 0.03, 0.08), 0.55
 HAZE_REACH, HAZE_STOPS, HAZE_PATCH = 0.08, 0.8, 0.012
+SATURATED = 0.95
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,15 +41,21 @@ class Grids:
         return np.mean(shares, 0) @ (above * _bell(above / CLARITY_STOPS))
 
     @cached_property
+    def _colours(self) -> np.ndarray:
+        """A blown sky is magenta in the overview, and taking that away would turn the rest green."""
+        blown = self.balanced[..., 1:2] > SATURATED
+        return np.where(blown, self.balanced.mean(2, keepdims=True), self.balanced)
+
+    @cached_property
     def airlight(self) -> np.ndarray:
         """The colour of the haziest parts. Half of its tint is left out, since that may be the sky's or a wall's."""
-        darkest = _over_patches(self.balanced.min(2), np.minimum)
-        colour = self.balanced[darkest >= np.percentile(darkest, 98)].mean(0).clip(DARKEST)
+        darkest = _over_patches(self._colours.min(2), np.minimum)
+        colour = self._colours[darkest >= np.percentile(darkest, 98)].mean(0).clip(DARKEST)
         return 1.1 * np.sqrt(colour * colour.mean())
 
     def hazes(self) -> np.ndarray:
         """The share of the airlight in the picture, by the dark channel (He, Sun and Tang, 2009)."""
-        dark = _over_patches(_over_patches((self.balanced / self.airlight).min(2).clip(0, 1), np.minimum), np.maximum)
+        dark = _over_patches(_over_patches((self._colours / self.airlight).min(2).clip(0, 1), np.minimum), np.maximum)
         likeness = _bell((self.levels - self.levels[:, None]) / HAZE_STOPS) + np.float32(1e-5)
         sums, counts = (_spread(self._gathered(each), HAZE_REACH) @ likeness for each in (dark, np.ones_like(dark)))
         return sums / counts
