@@ -5,6 +5,7 @@ import json
 import shutil
 import struct
 import subprocess
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -15,8 +16,9 @@ from PIL.TiffImagePlugin import IFDRational
 from photosite.edit.edit import State
 from photosite.edit.notes import Notes
 from photosite.edit.paths import with_values
-from photosite.raw import header
+from photosite.raw import exif_tags, header
 from photosite.raw.decode import decode
+from photosite.raw.exif import read_metadata
 from photosite.raw.export_tags import with_exif
 from photosite.raw.header import Shot, read_header
 from photosite.raw.metadata import ExportNotes, ExportRecord, Metadata
@@ -207,3 +209,10 @@ def test_a_dng_that_is_named_after_a_raw_leaves_that_raws_sidecar_alone(tmp_path
     update_sidecar(original, {"rating": 5})
     share_notes(converted := tmp_path / "a.CR3.dng", State(), State(rating=-1))
     assert (read_sidecar(original).rating, read_sidecar(converted).rating, sidecars_of(converted)) == (5, 0, [])
+
+
+def test_shooting_data_that_the_raws_exif_lacks_reaches_the_export():
+    Image.new("RGB", (8, 8)).save(file := io.BytesIO(), "JPEG")
+    shot = Metadata("Canon", "S40", "", "2021:04:08 14:51:12", 50, 1 / 8000, 2.8, 7.1)
+    data = with_exif(file.getvalue(), shot, ExportRecord(), ExportNotes(0, {}, "", ""), srgb=True, location=True)
+    assert replace(read_metadata(exif_tags.ExifTags(data)), exif=b"") == shot

@@ -3,6 +3,7 @@
 import contextlib
 import re
 from dataclasses import asdict, fields
+from fractions import Fraction
 from pathlib import Path
 
 import exiv2
@@ -44,9 +45,7 @@ def with_exif(
         for datum in carrier.exifData():
             if location or datum.groupName() != "GPSInfo":
                 tags[datum.key()] = datum.value()
-    # Many cameras name the lens only in their maker's notes, which are left behind.
-    lens = {"Exif.Photo.LensModel": metadata.lens} if names_a_lens(metadata.lens) else {}
-    for key, value in (REQUIRED_TAGS | (REQUIRED_IN_JPEG if is_jpeg else {}) | lens).items():
+    for key, value in (REQUIRED_TAGS | (REQUIRED_IN_JPEG if is_jpeg else {}) | _shooting_data(metadata)).items():
         if key not in tags or not tags[key].toString().strip():
             tags[key] = value
     if is_jpeg:
@@ -66,6 +65,26 @@ def with_exif(
             raise PhotositeError("its caption and keywords are longer than the 64 kB that a JPEG can hold") from error
         raise
     return bytes(image.data())
+
+
+def _shooting_data(metadata: Metadata) -> dict[str, str]:
+    """Some cameras have it only in their maker's notes, which are left behind, or where only LibRaw looks."""
+    ratios = {
+        "ExposureTime": metadata.exposure_s,
+        "FNumber": metadata.f_number,
+        "FocalLength": metadata.focal_length_mm,
+    }
+    texts = {
+        "Image.Make": metadata.make,
+        "Image.Model": metadata.model,
+        "Photo.DateTimeOriginal": metadata.taken,
+        "Photo.LensModel": metadata.lens if names_a_lens(metadata.lens) else "",
+        "Photo.ISOSpeedRatings": str(min(round(metadata.iso), 65535) or ""),
+    }
+    for name, value in ratios.items():
+        if 0 < value < 10_000:
+            texts[f"Photo.{name}"] = "{}/{}".format(*Fraction(value).limit_denominator(10**5).as_integer_ratio())
+    return {f"Exif.{key}": text for key, text in texts.items() if text}
 
 
 def _add_notes(image: exiv2.Image, notes: ExportNotes) -> None:
