@@ -13,7 +13,7 @@ from PIL import ExifTags, Image, ImageCms
 from photosite import folders
 from photosite.edit.edit import Edit
 from photosite.export.writers import Jpeg, icc_profile
-from photosite.learned.engine import Engine
+from photosite.learned.inference import Inference
 from photosite.rect import Rect
 from photosite.store.sidecar import sidecar_path
 from support import (
@@ -60,8 +60,8 @@ def export(tmp_path):
 
 @pytest.fixture
 def inferences(monkeypatch):
-    tiles, infer = [], Engine.infer
-    monkeypatch.setattr(Engine, "infer", lambda *arguments: tiles.append(1) or infer(*arguments))
+    tiles, compute = [], Inference.compute
+    monkeypatch.setattr(Inference, "compute", lambda *arguments: tiles.append(1) or compute(*arguments))
     return tiles
 
 
