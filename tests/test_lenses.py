@@ -203,3 +203,8 @@ def test_the_database_is_downloaded_on_request(tmp_path, database_folder, monkey
 def test_a_second_version_is_told_from_the_first_however_it_is_spelt():
     shot = Metadata("Canon", "Canon EOS 5D Mark III", "EF50mm f/1.8 II", focal_length_mm=50)
     assert sure_match(shot, FRAME).model == "Canon EF 50mm f/1.8 MkII"
+
+
+def test_a_picture_that_is_too_small_to_measure_has_no_lateral_colour(tmp_path):
+    photo = open_photo(shoot(tmp_path / "a.dng", flat(0.1, 24, 300)))
+    assert photo.lens(Edit(lateral_colour=True)).lateral_colour is None

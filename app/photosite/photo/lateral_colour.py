@@ -50,7 +50,8 @@ def _radial_edges(cells: np.ndarray, centre: np.ndarray) -> tuple[np.ndarray, np
     """The strongest unclipped edges that lie across the radius, away from the centre: (x, y), direction and radius."""
     green, rim = cells[..., 1], 12
     step = max(1, round((green.size / 500_000) ** 0.5))
-    y, x = (axis.ravel() for axis in np.mgrid[rim : len(green) - rim : step, rim : green.shape[1] - rim : step])
+    lines = (np.arange(rim, side - rim, step) for side in green.shape)
+    y, x = (axis.ravel() for axis in np.meshgrid(*lines, indexing="ij"))
     outward = np.stack([x, y], 1) + 0.5 - centre
     radii = np.hypot(*outward.T)
     outward /= radii[:, None] + 1e-9
