@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -12,9 +11,6 @@ from photosite.store.document import Document
 from photosite.store.journal import Journal, PhotoKey
 from photosite.store.saver import Saver
 from photosite.ui.widgets.relay import Relay
-
-if TYPE_CHECKING:
-    pass
 
 # Of more than these, what an undo has restored is left to the scanner to read.
 MOST_READ_AT_ONCE = 20
