@@ -14,7 +14,7 @@ from photosite.export.presets import ExportPresets, export_presets_path
 from photosite.export.settings import PLACES, ExportSettings
 from photosite.export.sharpening import sharpened
 from photosite.export.watermark import Watermark
-from photosite.learned.engine import Engine
+from photosite.learned.inference import Inference
 from support import photosite, shoot
 
 
@@ -34,8 +34,8 @@ def marked(size=(200, 300), sample=np.uint8, level=0.5, **settings):
 
 
 def test_several_presets_share_one_run_of_the_network_and_equal_single_exports(tmp_path, monkeypatch):
-    raw, tiles, infer = shoot(tmp_path / "a.dng", iso=3200), [], Engine.infer
-    monkeypatch.setattr(Engine, "infer", lambda *arguments: tiles.append(1) or infer(*arguments))
+    raw, tiles, compute = shoot(tmp_path / "a.dng", iso=3200), [], Inference.compute
+    monkeypatch.setattr(Inference, "compute", lambda *arguments: tiles.append(1) or compute(*arguments))
     ExportPresets(pytest.fail).save("Proofs", ExportSettings(Path(), long_edge=80, watermark="PROOF"))
     presets = [f"--export-preset={name}" for name in ("web", "PRINT", "proofs")]
     assert photosite("export", raw, "-o", tmp_path / "all", "--no-cache", *presets) == 0
