@@ -8,8 +8,9 @@ from photosite.edit.masks import Brush, ColourRange, LuminanceRange, Mask, Strok
 from photosite.edit.packed import pack
 from photosite.errors import PhotositeError
 from photosite.photo.objects import outline_of
+from photosite.photo.painting import Painting
 from photosite.photo.ranges import colour_range, luminance_range
-from photosite.photo.strokes import Painting, packed_points, points_of
+from photosite.photo.strokes import packed_points, points_of
 from photosite.rect import Rect
 from support import CLASSICAL, flat, open_photo, read_sidecar, render, shoot, update_sidecar
 

@@ -1,6 +1,7 @@
 import argparse
 import contextlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,7 @@ from photosite.raw.isolation import Decoder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    def option(*flags: str, **settings: Any) -> None:
-        parser.add_argument(*flags, default=argparse.SUPPRESS, **settings)
-
+    option = partial(parser.add_argument, default=argparse.SUPPRESS)
     parser.usage = "%(prog)s PATH... -o DIR [OPTION...]"
     parser.add_argument("paths", metavar="PATH", type=Path, nargs="+", help="raw files or folders")
     parser.add_argument("-o", "--output", dest="folder", metavar="DIR", type=Path, required=True)
@@ -29,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             _add_option(groups[control.group], name, control, f" (default: {default})" if default else "")
     parser.add_argument("--no-cache", dest="cache", action="store_false", help="neither read nor write the cache")
     option("--overwrite", action="store_true", help="replace each photo's earlier export")
-    copies = _argument_type(Whole("", "", "", 0, 10**6).parse, "expected ")
+    copies = _argument_type(Whole(FILE, "Copy", "Its number", 0, 10**6).parse)
     parser.add_argument("--copy", type=copies, metavar="N", help="only this virtual copy, or with 0 only the original")
     merged = "the paths are frames of one picture, with the name, view and exposure of the first"
     parser.add_argument("--merge", action="store_true", help=merged)
@@ -42,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--mask",
         action="append",
         default=[],
-        type=_argument_type(DrawnMask.parse, "expected "),
+        type=_argument_type(DrawnMask.parse),
         metavar="'radial X,Y RX,RY NAME=VALUE...' | 'linear X,Y X,Y NAME=VALUE...'",
         help="add to some adjustments in a part of the picture; it may be repeated",
     )
@@ -55,7 +54,7 @@ def _add_option(group: Any, name: str, control: Control, ending: str = "", **set
     if isinstance(control, Switch):
         settings["action"] = argparse.BooleanOptionalAction
     else:
-        settings["type"] = _argument_type(control.parse, "expected ")
+        settings["type"] = _argument_type(control.parse)
     if isinstance(control, Number):
         settings["metavar"] = f"{control.low:g}..{control.high:g}"
     elif isinstance(control, OneOf):
@@ -66,12 +65,12 @@ def _add_option(group: Any, name: str, control: Control, ending: str = "", **set
     group.add_argument("--" + name.replace("_", "-"), default=argparse.SUPPRESS, help=tip, **settings)
 
 
-def _argument_type(parse: Callable[[str], Any], prefix: str = "") -> Callable[[str], Any]:
+def _argument_type(parse: Callable[[str], Any]) -> Callable[[str], Any]:
     def parse_argument(text: str) -> Any:
         try:
             return parse(text)
         except ValueError as error:
-            raise argparse.ArgumentTypeError(f"{prefix}{error}") from error
+            raise argparse.ArgumentTypeError(f"expected {error}") from error
 
     return parse_argument
 

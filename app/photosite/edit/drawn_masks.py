@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from photosite.edit.controls import Place, Point
+from photosite.edit.controls import Point, controls_of
 from photosite.edit.masks import OFFSETS, Linear, Mask, Radial, Shape
 from photosite.edit.paths import BadValueError, Values, from_plain
 
@@ -26,7 +26,7 @@ class DrawnMask:
         kind, *words = re.sub(r"\s*([,=])\s*", r"\1", text).split() or [""]
         if kind not in ("linear", "radial") or len(words) < 3 or not all("=" in word for word in words[2:]):
             raise ValueError(USAGE)
-        first, second = (Place("", "", "").parse(word) for word in words[:2])
+        first, second = (controls_of(Linear)["start"].parse(word) for word in words[:2])
         if (math.dist(first, second) if kind == "linear" else min(second)) < LEAST_SIZE:
             raise ValueError("two different points" if kind == "linear" else f"radii of at least {LEAST_SIZE:g}")
         texts = {name.replace("-", "_"): value for name, _, value in (word.partition("=") for word in words[2:])}

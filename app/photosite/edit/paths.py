@@ -61,7 +61,7 @@ def control_at(record: type, path: str) -> Control:
     if (control := controls_of(record).get(name)) is None:
         raise UnknownSettingError(f"“{name}” is not a setting that this version of Photosite knows")
     if _word(record, path):
-        return Switch("", "", "")
+        return Switch(control.group, control.label, "Whether it has the word")
     if not rest or not isinstance(control, Items):
         return control
     kinds = [kind for kind in control.kinds.values() if _split(rest)[0] in controls_of(kind)]

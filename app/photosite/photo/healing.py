@@ -14,7 +14,8 @@ from photosite.edit.curves import eased
 from photosite.edit.spots import HEAL, Spot
 from photosite.photo.grids import on_grid, resample_grid
 from photosite.photo.lens import Lens
-from photosite.photo.strokes import distances, points_of, radius_of
+from photosite.photo.painting import distances
+from photosite.photo.strokes import points_of, radius_of
 from photosite.rect import Rect
 
 if TYPE_CHECKING:

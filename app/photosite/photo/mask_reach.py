@@ -8,7 +8,8 @@ import numpy as np
 from photosite.edit.edit import Edit
 from photosite.edit.masks import ADD, INTERSECT, MOST_STROKES, Brush, Linear, Mask, Radial, Shape, Stroke
 from photosite.edit.paths import with_values
-from photosite.photo.strokes import PAINTING_SIDE, points_of
+from photosite.photo.painting import PAINTING_SIDE
+from photosite.photo.strokes import points_of
 from photosite.rect import Rect
 
 

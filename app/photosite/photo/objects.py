@@ -8,7 +8,8 @@ import numpy as np
 from photosite.edit.packed import pack, unpack
 from photosite.errors import PhotositeError
 from photosite.learned.object_model import BOX_START, OUTSIDE, SIDE, Click, ObjectModel
-from photosite.photo.strokes import PAINTING_SIDE, STEPS, edge_guide, painting_size
+from photosite.photo.painting import PAINTING_SIDE, edge_guide, painting_size
+from photosite.photo.strokes import STEPS
 from photosite.photo.warp import ORIENTATIONS
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from photosite.edit.spots import MOST_SPOTS
 from photosite.photo.healing import patch_for
 from photosite.photo.lens import Lens
 from photosite.photo.objects import outline_of
+from photosite.photo.painting import Painting, edge_guide
 from photosite.photo.photo import Photo
-from photosite.photo.strokes import Painting, edge_guide
 from photosite.rect import Rect
 from photosite.render.classical import ClassicalPyramid
 from photosite.render.gpu import Gpu, Texture

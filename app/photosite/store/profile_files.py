@@ -24,8 +24,8 @@ def split_reference(reference: str) -> tuple[Path, str]:
 
 
 @dataclass(frozen=True)
-class Library:
-    """The user's files of one kind."""
+class UserFiles:
+    """Those of one kind."""
 
     kind: str
     suffix: str
@@ -61,4 +61,4 @@ class Library:
         return sorted(f"{file.name}#{file.parent.name}" for file in self._folder.glob(f"*/*{self.suffix}"))
 
 
-PROFILES, LUTS = Library("profile", ".dcp"), Library("LUT", ".cube")
+PROFILES, LUTS = UserFiles("profile", ".dcp"), UserFiles("LUT", ".cube")
