@@ -55,6 +55,7 @@ def test_the_held_edit(tmp_path):
     (folder := folders.user_data() / "held-edits").mkdir(parents=True)
     (folder / "0123456789abcdef0123456789abcdef.json").write_text(json.dumps(held))
     expected = State(exposure_ev=1.5, crop=((0.1, 0.2), (0.8, 0.9)), crop_inscribed=True, shadows=5, rating=3)
+    expected = replace(expected, framing="recorded")
     assert Document(raw, Journal(pytest.fail)).checked() == expected
     journal = Journal(pytest.fail)
     assert [save(journal, photo) for photo in journal.photos()] == [""]

@@ -190,7 +190,7 @@ class Journal(Database):
 
         def parse(held: Any) -> tuple[Path, Change]:
             rating = {} if held["rating"] is None else {"rating": str(held["rating"])}
-            crop = {"crop_inscribed": "True"} if "crop" in held["changes"] else {}
+            crop = {"crop_inscribed": "True", "framing": "recorded"} if "crop" in held["changes"] else {}
             return Path(held["raw"]), Change(file.stem, from_plain(State, held["changes"] | rating | crop))
 
         for file in self._path.parent.glob("*.json"):
