@@ -11,7 +11,7 @@ from photosite.edit.edit import Edit
 from photosite.edit.paths import Values
 from photosite.errors import PhotositeError, explain
 from photosite.store.lut_files import read_lut
-from photosite.store.profile_files import LUTS, PROFILES, Library, split_reference
+from photosite.store.profile_files import LUTS, PROFILES, UserFiles, split_reference
 from photosite.ui.widgets.editors import captioned
 from photosite.ui.widgets.plain import ComboBox
 
@@ -25,7 +25,7 @@ class _FileChoice(QWidget):
     TITLE: ClassVar[str]
     ADD: ClassVar[str]
     BUILT_IN: ClassVar[dict[str, str]]
-    LIBRARY: ClassVar[Library]
+    LIBRARY: ClassVar[UserFiles]
 
     def __init__(self, tip: str) -> None:
         super().__init__()
