@@ -37,6 +37,7 @@ class SettingsDialog(Dialog):
             self.add("Name", self.name)
             self.confirm.setEnabled(False)
             self.name.textChanged.connect(lambda text: self.confirm.setEnabled(bool(text.strip())))
+        self.tree.ensurePolished()  # or the rows would be measured without the theme
         self._items: dict[str, QTreeWidgetItem] = {}
         for group in CARRIED:
             self._add_group(group)
