@@ -72,7 +72,9 @@ class Inference:
             (self.engine, corners.any((2, 3)), detailed),
             (half_size, ~corners.all((2, 3)), smooth),
         ):
-            for cells in cheapest_cover(np.asarray(wanted), HALO_COST * engine.model.halo / CELL):
+            # A GPU is quicker over a whole tile than over a few parts, whose shapes are new to it.
+            to_cover = wanted | np.full(corners.shape[:2], engine.choose() != runtime.CPU)
+            for cells in cheapest_cover(to_cover, HALO_COST * engine.model.halo / CELL):
                 part = Rect(*(CELL * side for side in cells))
                 pixels[part.slices] = self._run(engine, part.moved(area.left, area.top), stop)
         blend(detailed, smooth, corners)
