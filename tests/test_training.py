@@ -21,12 +21,13 @@ from training.data.pairs import Pair, training_batch, validation_pair
 from training.data.photos import gather, listed_photos
 from training.evaluation.held_out import validate
 from training.evaluation.tripod import tripod_scores
+from training.network.half_size import HalfSize
 from training.network.layers import Conv
 from training.network.network import Architecture, Network
 from training.runs import train as loop
 from training.runs.batches import taught
 from training.runs.checkpoint import Checkpoint
-from training.runs.export import INPUTS, export, halo, to_onnx
+from training.runs.export import INPUTS, Shipped, export, halo, to_onnx
 from training.runs.loss import picture_loss
 from training.runs.quantisation import calibrate, round_weights
 from training.runs.recipes import RECIPES, Recipe
@@ -67,6 +68,20 @@ def test_the_shipped_model_is_the_committed_weights(name):
     expected = network.configure(padded=False, quantised=RECIPES[name].quantised)(*inputs).numpy()
     # Ties round differently here and there, so this cannot be exact.
     assert decibels(run_onnx(model.graph, inputs)[..., :3], expected) > 65
+
+
+@torch.no_grad()
+def test_the_half_size_model_is_the_committed_weights_and_keeps_a_ramp_in_place():
+    network, model = Checkpoint.load(WEIGHTS / "fast.pt").network.eval(), installed_models()["fast"].half_size
+    y, x = np.indices((2 * model.halo + 48,) * 2)
+    ramp = torch.tensor(0.1 + 0.002 * x + 0.001 * y, dtype=torch.float32)
+    inputs = ramp[None, None], torch.ones(1, 3, 1, 1), *torch.full((2, 1, 1, 1, 1), 1e-5)
+    expected = Shipped(HalfSize(network.configure(padded=False, quantised=True)))(*inputs).numpy()
+    for graph in (model.graph, model.gpu_graph):
+        found = run_onnx(graph, inputs).astype(float)
+        assert decibels(found, expected) > 65
+        error = found[0, ..., :3] - ramp[model.halo : -model.halo, model.halo : -model.halo, None].numpy()
+        assert abs(error.mean((0, 1))).max() < 0.001  # a third of a pixel
 
 
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):

@@ -64,7 +64,7 @@ class Exporter:
                 return _Whole(np.empty((*size, 3), f"uint{settings.bits}"), self._tiff)
             case "camera-tiff":
                 return _Whole(np.empty((*size, 3), np.float32), partial(writers.tiff, space=None))
-        return _LinearDng(self._renderer, photo, merged=bool(edit.frames))
+        return _LinearDng(self._renderer, photo, above_white=bool(edit.frames) or not photo.can_saturate)
 
     def with_metadata(self, encode: Encode, metadata: Metadata, record: ExportRecord, notes: ExportNotes) -> bytes:
         srgb = self.is_picture and self._settings.space == "srgb"
@@ -148,18 +148,20 @@ class _JpegBands:
 
 
 class _LinearDng:
-    def __init__(self, renderer: PartRenderer, photo: Photo, *, merged: bool) -> None:
-        self._renderer, self._photo, self._merged = renderer, photo, merged
-        self._counts: np.ndarray = np.empty((*photo.mosaic.samples.shape[:2], 3), np.float16 if merged else np.uint16)
+    def __init__(self, renderer: PartRenderer, photo: Photo, *, above_white: bool) -> None:
+        self._renderer, self._photo, self._above_white = renderer, photo, above_white
+        self._counts: np.ndarray = np.empty(
+            (*photo.mosaic.samples.shape[:2], 3), np.float16 if above_white else np.uint16
+        )
 
     def take(self, part: Part) -> None:
         rect, render_into = part
         render_into(rgb := np.empty((rect.height, rect.width, 3), np.float32))
         rgb = writers.flat_fielded(self._photo, rgb, rect)
-        self._counts[rect.slices] = rgb if self._merged else writers.dng_counts(rgb)
+        self._counts[rect.slices] = rgb if self._above_white else writers.dng_counts(rgb)
 
     def finish(self) -> Encode:
-        if self._merged:
+        if self._above_white:
             from photosite.export.merged_dng import fitted
 
             self._photo, self._counts = fitted(self._photo, self._counts)

@@ -2,6 +2,7 @@
 
 import math
 import queue
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol, runtime_checkable
@@ -14,6 +15,8 @@ from photosite.rect import Rect
 from photosite.store.cache import Cache
 
 USED_STEP = 4
+# The cache yields tiles faster than a busy owner takes them, and a whole frame of them would wait in memory.
+MOST_UNDELIVERED, WAITING_S = 4 * cores.COUNT, 0.005
 
 News = tuple[Rect, np.ndarray] | Exception | None
 
@@ -36,6 +39,7 @@ class LearnedResult:
         """For a merge, at every USED_STEP-th pixel; 0 where no tile has been delivered."""
         self._cache, self._batch = cache, batch
         self._news: queue.SimpleQueue[News] = queue.SimpleQueue()
+        self._stopped = threading.Event()
         self._used_at = self.entry.used_at() if self.entry else 0
 
     def is_cached(self, area: Rect) -> bool:
@@ -62,11 +66,14 @@ class LearnedResult:
     ) -> None:
         """`on_news` comes on a worker's thread, whenever there is something to deliver."""
 
-        arrived = self._news  # Through `self`, the job and its mosaic would be in a cycle, and be freed late.
+        # Through `self`, the job and its mosaic would be in a cycle, and be freed late.
+        arrived, stopped = self._news, self._stopped
 
         def post(news: News) -> None:
             arrived.put(news)
             on_news()
+            while arrived.qsize() > MOST_UNDELIVERED and not stopped.is_set():
+                stopped.wait(WAITING_S)
 
         self.running = True
         self.job = Job(
@@ -100,6 +107,7 @@ class LearnedResult:
         if self.running and self.job:
             self.running = False
             self.job.cancel()
+            self._stopped.set()
             self.job.join()
             if isinstance(self.inference, Closing):
                 self.inference.close()

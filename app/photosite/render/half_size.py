@@ -19,16 +19,20 @@ def recall(sources: Sources, entry: Entry) -> Pyramid | None:
     frame = sources.photo.mosaic.frame
     half = frame.halved(1)
 
-    def load(rows: slice) -> tuple[Rect, Texture] | None:
-        band = _band(half, rows)
-        pixels = entry.halved.read(band)
-        return None if pixels is None else (band, sources.gpu.texture_of(pixels))
+    if not is_kept(entry, frame):
+        return None
+    whole = sources.gpu.texture(half.width, half.height)
 
-    bands = cores.over_bands(half.height, load, BAND_ROWS)
-    if not all(bands):
+    def load(rows: slice) -> bool:
+        band = _band(half, rows)
+        if (pixels := entry.halved.read(band)) is not None:
+            sources.gpu.paste({band: sources.gpu.texture_of(pixels)}, whole, half)
+        return pixels is not None
+
+    if not all(cores.over_bands(half.height, load, BAND_ROWS)):
         return None
     pyramid = sources.empty_pyramid()
-    pyramid.put_halved(sources.gpu.joined(dict(filter(None, bands)), half))
+    pyramid.put_halved(whole)
     return pyramid
 
 
