@@ -11,6 +11,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from photosite.edit.paths import Values
+from photosite.process_settings import set_up_editor
 from photosite.ui.shell.application import apply_theme, start_heartbeat
 from photosite.ui.shell.window import Window
 from photosite.ui.widgets.gesture import Gesture
@@ -30,6 +31,7 @@ def pause(duration_s: float) -> None:
 
 @cache
 def _application() -> QApplication:
+    set_up_editor()
     apply_theme(application := QApplication([]))
     return application
 

@@ -19,7 +19,7 @@ from photosite.simulate.sensor import Sensor
 from photosite.ui.library.filters import PICKED, Filter
 from photosite.ui.library.listing import BY_NAME, BY_TIME
 
-RAWS, STEPS = 20_000, 4
+RAWS, STEPS = 20_000, 11
 START = datetime(2026, 6, 13, 9)
 STAMP = "%Y:%m:%d %H:%M:%S"
 SETTINGS = {"exposure_ev": 0.3, "contrast": 10, "shadows": 25, "vibrance": 15, "temperature": 5200, "tint": 4}
@@ -116,13 +116,14 @@ def stepping(folder: Path) -> None:
         return bool(following and neighbours.stand_in(following) and neighbours.frames[following].learned)
 
     times: dict[str, list[float]] = {"fit": [], "100%": []}
+    memory = []
     for name, zoom in itertools.islice(itertools.cycle([("fit", None), ("100%", 1)]), STEPS):
         wait_for(lambda: view.frame)
         view.canvas.zoom_to(zoom)
         wait_for(is_prepared)
+        memory.append(gigabytes_with_helpers())
         times[name].append(seconds(step))
     for name, each in times.items():
         report(f"The next photo, once it is prepared, at {name}", f"{statistics.median(each):.3f} s")
-    wait_for(lambda: view.frame)
-    report("  memory, with the helper processes", f"{gigabytes_with_helpers():.2f} GB")
+    report("  memory before each step, with the helper processes", f"{min(memory):.2f} to {max(memory):.2f} GB")
     bench.window.close()
