@@ -47,6 +47,7 @@ class PhotoPreview:
         self._frames: object = ()
         self._frame_files: list[object] = []
         self._due: dict[str, float] = {}
+        """When to draw the `frame` and the `miniature`, to start the `network`, and to look at a merge's `files`."""
         self._drawn: Request | None = None
         self._drawn_at, self._frame_s, self._drawn_learned = 0.0, 0.0, False
         self._drawn_progress = self._network.progress
@@ -94,11 +95,11 @@ class PhotoPreview:
         if self._cache_awaited_until is None:
             recalled = request.view.level > 0 and self._network.recall_half_size(request)
             awaited = not recalled and in_view.area < MOST_AWAITED and self._network.is_cached(request, in_view)
-            self._cache_awaited_until = time.monotonic() + CACHE_PATIENCE_S * awaited
+            self._cache_awaited_until = time.monotonic() + (CACHE_PATIENCE_S if awaited else 0)
             if awaited or request.view.level == 0:
                 self._start_network_if_due(request, in_view)
         arriving = self._network.progress.running and not self._is_learned(request)
-        return max(0, self._cache_awaited_until - time.monotonic()) * arriving
+        return max(0, self._cache_awaited_until - time.monotonic()) if arriving else 0
 
     def _start_network_if_due(self, request: Request, in_view: Rect) -> None:
         if self._is_due("network"):
@@ -125,7 +126,8 @@ class PhotoPreview:
             if self._network.progress.running:
                 self._network.stop()
             dragged = bool(self._drawn and self._drawn.edit.noise_level != edit.noise_level)
-            self._network_settings, self._due["network"] = settings, time.monotonic() + RESTART_DELAY_S * dragged
+            self._network_settings = settings
+            self._due["network"] = time.monotonic() + (RESTART_DELAY_S if dragged else 0)
 
     def _draw(self, request: Request) -> None:
         """While a slider moves, a slow device draws drafts; the full frame follows when it rests."""

@@ -100,7 +100,7 @@ class Cropper(StraighteningTool):
         if self._grip is None:
             self._turning = True
             turn = (QLineF(self._pivot, point).angleTo(QLineF(self._pivot, self.start)) + 180) % 360 - 180
-            self._on_change({"angle": round(min(45, max(-45, self._angle + turn)), 2) + 0}, self._gesture)
+            self._on_change({"angle": round(min(45, max(-45, self._angle + turn)), 2) + 0}, self._gesture)  # never -0
         elif self._pressed.width:
             self._pull(self._grip, self.place_at(point) - self._place)
         elif QLineF(point, self.start).length() > LEAST_LINE:
@@ -122,9 +122,9 @@ class Cropper(StraighteningTool):
         super().paint(painter, ratio)
         frame = self.frame_on_screen()
         painter.setPen(QPen(QColor(150, 150, 150, 170), ratio))
-        columns, rows = (
-            max(3, round(side / ratio / GRID_SPACING) * self._turning) for side in (frame.width(), frame.height())
-        )
+        columns = rows = 3
+        if self._turning:
+            columns, rows = (max(3, round(side / ratio / GRID_SPACING)) for side in (frame.width(), frame.height()))
         for x in np.linspace(frame.left(), frame.right(), columns + 1)[1:-1]:
             painter.drawLine(QLineF(x, frame.top(), x, frame.bottom()))
         for y in np.linspace(frame.top(), frame.bottom(), rows + 1)[1:-1]:

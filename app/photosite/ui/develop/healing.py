@@ -83,9 +83,9 @@ class Healer(SensorTool):
         if self._pressed:
             self._move(*self._pressed, point)
         elif 0 < len(self._line) < MOST_STROKE_POINTS:
-            self._line += [point] * (
-                QLineF(point, self._line[-1]).length() > POINT_SPACING * self.radius_of(self.settings.size)
-            )
+            moved = QLineF(point, self._line[-1]).length()
+            if moved > POINT_SPACING * self.radius_of(self.settings.size):
+                self._line.append(point)
 
     def release(self, point: QPointF) -> None:
         line, self._line, self._pressed, photo, edit = self._line, [], None, self._view.photo, self._view.edit

@@ -78,7 +78,8 @@ class GradientTool(SensorTool):
             self._on_change(self.spanning(type(self.shape), self.start, point), self._gesture)
 
     def nudge(self, step: QPointF, resize: bool) -> None:
-        self._pressed, self._gesture, self._grip = self.handles(), KEY_STEP, (1 + bool(step.y())) * resize
+        self._pressed, self._gesture = self.handles(), KEY_STEP
+        self._grip = 0 if not resize else 2 if step.y() else 1
         self._pull(step * 8)
 
     def paint(self, painter: QPainter, ratio: float) -> None:

@@ -122,10 +122,11 @@ class Masking:
         viewport = self._view.canvas.viewport
         seen = viewport.placement.intersected(QRectF(QPointF(), viewport.screen))
         reach = min(seen.width(), seen.height()) / 4
-        start = seen.center() - QPointF(0, reach * (kind is Linear))
-        return kind(
-            id=new_id(), **self.gradient.spanning(kind, start, start + QPointF(reach * (kind is Radial), reach))
-        )
+        if kind is Linear:
+            start, end = seen.center() - QPointF(0, reach), seen.center()
+        else:
+            start, end = seen.center(), seen.center() + QPointF(reach, reach)
+        return kind(id=new_id(), **self.gradient.spanning(kind, start, end))
 
     def _rename_or_hide(self, mask_id: str, name: str, visible: bool) -> None:
         if mask := value_at(self._view.edit, at := f"masks/{mask_id}"):

@@ -91,7 +91,8 @@ class ObjectSelection(QObject):
     def click(self, photo: "Photo", part: Object, more: list[Click], on_found: Callable[[Values], None]) -> None:
         """A new box replaces the clicks so far. Clicks may come faster than their answers."""
         stored = [(x, y, round(label)) for x, y, label in points_of(part.clicks)[:-1].tolist()] if part.clicks else []
-        self._waiting[part.id] = clicks = self._waiting.get(part.id, stored) * (more[0][2] < BOX_START) + more
+        earlier = [] if more[0][2] == BOX_START else self._waiting.get(part.id, stored)
+        self._waiting[part.id] = clicks = earlier + more
 
         def deliver(outline: str) -> None:
             if self._waiting.get(part.id) is clicks:

@@ -205,5 +205,6 @@ def report_text(report: ImportReport) -> str:
     if report.left_out:
         lines += ["", "These settings have no counterpart in Photosite, and were left out:"]
     for setting, names in report.left_out.items():
-        lines.append(f"• {setting[0].upper()}{setting[1:]}" + f", in {', '.join(names)}" * (count > 1))
+        where = f", in {', '.join(names)}" if count > 1 else ""
+        lines.append(f"• {setting[0].upper()}{setting[1:]}{where}")
     return "\n".join(lines)

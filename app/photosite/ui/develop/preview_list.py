@@ -40,7 +40,7 @@ class PreviewList(QListWidget):
         return [self.item(number) for number in range(self.count())]
 
     def mark(self, key: object) -> None:
-        if [item.data(KEY) for item in self.selectedItems()] != [key] * (key is not None):
+        if [item.data(KEY) for item in self.selectedItems()] != ([] if key is None else [key]):
             for item in self.rows():
                 item.setSelected(key is not None and item.data(KEY) == key)
 

@@ -18,7 +18,8 @@ from photosite.ui.widgets.plain import ComboBox, icon, leave_field
 STARS = {
     "Any stars": None,
     "No stars": (0, 0),
-    **{"★" * stars + " or more" * (stars < 5): (stars, 5) for stars in range(1, 6)},
+    **{"★" * stars + " or more": (stars, 5) for stars in range(1, 5)},
+    "★" * 5: (5, 5),
     **{"★" * stars + " only": (stars, stars) for stars in range(1, 5)},
 }
 ISOS = {

@@ -5,7 +5,7 @@ from photosite.ui.library.bursts import Burst
 from photosite.ui.library.cell import CURRENT, HOVERED, PLAIN, SELECTED, Look
 from photosite.ui.library.listing import Listing
 from photosite.ui.library.pictures import Pictures
-from photosite.ui.library.words import counted, marks_text, time_text
+from photosite.ui.library.words import marks_text, time_text
 from photosite.ui.widgets.plain import plain_tip
 
 
@@ -47,7 +47,10 @@ def tip_of(listing: Listing, document: Document) -> str:
     if burst:
         sharpest = listing.sharpness.sharpest(burst) is document
         lines.append(f"{'The sharpest' if sharpest else 'One'} of a burst of {len(burst.frames)}")
-    lines += [f"Merged from {counted(len(frames) + 1, 'frame')}"] * bool(frames) + ["Edited"] * document.edited
+    if frames:
+        lines.append(f"Merged from {len(frames) + 1} frames")
+    if document.edited:
+        lines.append("Edited")
     return plain_tip("\n".join(filter(None, lines)))
 
 

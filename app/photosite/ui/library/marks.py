@@ -56,7 +56,9 @@ class Marks(QWidget):
         rating = document.value("rating") if document else 0
         checked = {f"rate_{count}" for count in range(1, rating + 1)} | ({"reject"} if rating == REJECTED else set())
         if document:
-            checked |= {f"label_{document.value('label').lower()}", "flag_pick" * document.value("pick")}
+            checked.add(f"label_{document.value('label').lower()}")
+            if document.value("pick"):
+                checked.add("flag_pick")
         for name, button in self.buttons.items():
             button.setChecked(name in checked)
         self.setEnabled(document is not None)

@@ -99,7 +99,7 @@ class MetadataEditor(QWidget):
         for name, counts in self._counts.items():
             text, differ = next(iter(counts), ""), len(counts) > 1 and name != "keywords"
             if name == "keywords":
-                text = ", ".join(word + ON_SOME * (count < self._counted) for word, count in counts.items())
+                text = ", ".join(word + ON_SOME if count < self._counted else word for word, count in counts.items())
                 self._note.setText(f"{ON_SOME} Only on some. Remove the star to give it to all.")
                 self._note.setVisible(any(count < self._counted for count in counts.values()))
             self.fields[name].setPlaceholderText(DIFFERENT if differ else "")

@@ -133,7 +133,8 @@ class OpenPhotos(QObject):
             document.forget()
         documents, current = list(originals), self.current
         if current and current.original in originals:
-            documents += [current] * bool(current.copy)
+            if current.copy:
+                documents.append(current)
             if current.reload():
                 self.changed_elsewhere.emit(current)
         if documents:

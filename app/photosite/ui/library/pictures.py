@@ -99,7 +99,8 @@ class Pictures(QObject):
             if not kept or (kept.image and not edit and kept.edit):
                 to_read.append(wish)
             elif kept.image and edit and edit not in (kept.edit, kept.failed):
-                to_render += [wish] * (document is not self.developed)
+                if document is not self.developed:
+                    to_render.append(wish)
             elif kept.image and kept.side < self._side:
                 (to_render if kept.edit else to_read).append(wish)
         self.thumbnails.reading.want(to_read)

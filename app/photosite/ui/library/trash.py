@@ -110,7 +110,7 @@ class Trash(QObject):
         self._shoot.drop(moved)
         told = f"Moved {counted(len(moved), 'raw')} to the trash"
         if problems:
-            more = f" There were {counted(len(problems) - 1, 'more failure')}." * (len(problems) > 1)
+            more = f" There were {counted(len(problems) - 1, 'more failure')}." if len(problems) > 1 else ""
             self._shoot.noticed.emit(f"{told}, of {len(rejects.raws):,}. {problems[0]}.{more}")
         else:
             copies = counted(len(rejects.copies), "virtual copy", "virtual copies")

@@ -18,7 +18,7 @@ def naming(documents: Sequence[Document]) -> str:
 def marks_text(document: Document) -> str:
     rating = document.value("rating")
     stars = "Rejected" if rating == REJECTED else counted(rating, "star") if rating else ""
-    return ", ".join(filter(None, ["Picked" * document.value("pick"), stars, document.value("label")]))
+    return ", ".join(filter(None, ["Picked" if document.value("pick") else "", stars, document.value("label")]))
 
 
 def time_text(time: float) -> str:

@@ -46,9 +46,9 @@ def apply_theme(application: QApplication) -> None:
 
 
 def _collect_garbage_if_due() -> None:
-    due = [count > threshold for count, threshold in zip(gc.get_count(), gc.get_threshold(), strict=True)]
-    if due[0]:
-        gc.collect(due[1] + (due[1] and due[2]))
+    young, middle, old = (count > most for count, most in zip(gc.get_count(), gc.get_threshold(), strict=True))
+    if young:
+        gc.collect(2 if middle and old else 1 if middle else 0)
 
 
 def start_heartbeat(window: Window) -> None:

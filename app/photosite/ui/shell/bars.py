@@ -105,18 +105,14 @@ class ToolBar(QFrame):
 
     def follow(self) -> None:
         listing, current = self._listing, self._listing.current
-        shown, selected, hidden = (
-            len(listing.shown),
-            len(listing.selection),
-            len(listing.everything) - len(listing.shown),
-        )
-        parts = [f"{hidden:,} hidden"] * bool(hidden)
+        shown, selected, parts = len(listing.shown), len(listing.selection), []
         if current and current in listing.positions:
-            place = (
-                f"{selected:,} of {shown:,} selected"
-                if selected > 1
-                else f"{listing.positions[current] + 1:,} of {shown:,}"
-            )
-            parts = [*[place] * (len(listing.everything) > 1), current.name, *parts]
+            if selected > 1:
+                parts.append(f"{selected:,} of {shown:,} selected")
+            elif len(listing.everything) > 1:
+                parts.append(f"{listing.positions[current] + 1:,} of {shown:,}")
+            parts.append(current.name)
+        if hidden := len(listing.everything) - shown:
+            parts.append(f"{hidden:,} hidden")
         self.caption.setText("  ·  ".join(parts))
         self.marks.show_marks(current)

@@ -120,7 +120,7 @@ class Compare(QWidget):
             if not (document := pane.document):
                 continue
             burst, viewport = listing.bursts.get(document), pane.canvas.viewport
-            sharpest = "Sharpest of its burst" * bool(burst and listing.sharpness.sharpest(burst) is document)
+            sharpest = "Sharpest of its burst" if burst and listing.sharpness.sharpest(burst) is document else ""
             pane.caption.setText("  ·  ".join(filter(None, [document.name, sharpest, document.shot.exposure])))
             pane.marks.show_marks(document)
             pane.set_active(document is listing.current)

@@ -82,7 +82,9 @@ class PresetList(QWidget):
         dialog.form.addRow(note := Label(role="quiet"))
         taken = {name.casefold() for name in self._presets.names()}
         field.textChanged.connect(
-            lambda text: note.setText("It replaces the preset of this name." * (text.strip().casefold() in taken))
+            lambda text: note.setText(
+                "It replaces the preset of this name." if text.strip().casefold() in taken else ""
+            )
         )
         if dialog.ask() and (name := field.text().strip()):
             self._store(lambda: self._presets.save(name, settings), name)

@@ -1,4 +1,4 @@
-"""Exports in the background, with their progress in the status bar."""
+"""Exports in the background, with their progress in the header."""
 
 import contextlib
 import os
@@ -150,12 +150,10 @@ class ExportQueue(QWidget):
         if outdated := states.count("outdated"):
             summary += f" {outdated} out of date, and left untouched; choose “Replace earlier exports” to renew them."
         notices = [text for outcome in self.outcomes if outcome.state == "written" for text in outcome.messages]
-        lines = [
-            summary,
-            *notices[:NOTICES_SHOWN],
-            *[f"And {len(notices) - NOTICES_SHOWN} more notices."] * (len(notices) > NOTICES_SHOWN),
-        ]
-        text = "Cancelled. " * batch.cancelled.is_set() + "\n".join(lines)
+        lines = [f"Cancelled. {summary}" if batch.cancelled.is_set() else summary, *notices[:NOTICES_SHOWN]]
+        if len(notices) > NOTICES_SHOWN:
+            lines.append(f"And {len(notices) - NOTICES_SHOWN} more notices.")
+        text = "\n".join(lines)
         if set(states) - {"failed"}:
             self.offered.emit(text, "Show Folder", partial(QDesktopServices.openUrl, QUrl.fromLocalFile(folder)))
         else:

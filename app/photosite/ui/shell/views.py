@@ -151,7 +151,7 @@ class Views(QObject):
             view.open(None, None)
             if searching:  # or the rest of the word would be taken for shortcuts
                 self.filter_bar.text.setFocus()
-            view.canvas.clear(message=NOTHING_PASSES * (self.name == EDIT and bool(self._listing.everything)))
+            view.canvas.clear(message=NOTHING_PASSES if self.name == EDIT and self._listing.everything else "")
 
     def set_photo_only(self, photo_only: bool) -> None:
         if photo_only != self.photo_only:
@@ -177,7 +177,8 @@ class Views(QObject):
         if name == EDIT:
             return {}
         instead: dict[str, Callable[[], object]] = dict.fromkeys(WITHIN_TOOLS, lambda: None)
-        instead |= {each: partial(self._edit_and_run, each) for each in TOOLS + ON_THE_PICTURE * (name == GRID)}
+        needing_edit_view = TOOLS + ON_THE_PICTURE if name == GRID else TOOLS
+        instead |= {each: partial(self._edit_and_run, each) for each in needing_edit_view}
         instead["merge"] = self._merge_and_edit
         if name == COMPARE:
             return instead | self.compare.zoom_actions()
@@ -206,7 +207,7 @@ class Views(QObject):
         self.toolbar.for_grid.setVisible(grid)
         self.toolbar.for_photos.setVisible(not grid)
         self.filmstrip.setVisible(around and several and not grid)
-        self._view.workspace.set_bare(self.photo_only or self.name != EDIT, but=INFO_PAGE * grid)
+        self._view.workspace.set_bare(self.photo_only or self.name != EDIT, but=INFO_PAGE if grid else "")
 
     def _follow_frame(self) -> None:
         self._show_zoom(self._view.canvas.viewport.zoom)

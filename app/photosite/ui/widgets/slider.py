@@ -85,7 +85,7 @@ class NumberBox(QDoubleSpinBox):
     signed = False
 
     def textFromValue(self, value: float) -> str:
-        return "+" * (self.signed and value > 0) + super().textFromValue(value)
+        return ("+" if self.signed and value > 0 else "") + super().textFromValue(value)
 
     def event(self, event: QEvent) -> bool:
         if (
