@@ -6,7 +6,6 @@ import numpy as np
 
 from photosite import cores
 from photosite.rect import Rect
-from photosite.render.gpu import Texture
 from photosite.render.pyramid import Pyramid
 from photosite.render.sources import Sources
 from photosite.store.cache import Entry
