@@ -193,3 +193,11 @@ def test_a_dcp_file_that_is_cut_short_does_not_lose_its_table_unseen(tmp_path):
     entries = read_dcp(data).calibrations[0].hue_sat_map.entries.tobytes()
     with pytest.raises(PhotositeError, match="cut short"):
         read_dcp(data[: data.index(entries) + 8])
+
+
+def test_auto_white_balance_is_not_swayed_by_blown_highlights(tmp_path):
+    scene = np.random.default_rng(0).choice(np.float32([0.05, 0.2, 9]), (40, 56, 1), p=(0.45, 0.45, 0.1))
+    photo = open_photo(shoot(tmp_path / "a.dng", scene.repeat(6, 0).repeat(6, 1).repeat(3, 2)))
+    kelvin, tint = photo.profile.as_shot
+    expected = {"temperature": pytest.approx(kelvin, rel=0.03), "tint": pytest.approx(tint, abs=3)}
+    assert photo.automatic_balance(CLASSICAL) == expected

@@ -111,11 +111,17 @@ class Photo:
     @cached_property
     def small(self) -> np.ndarray:
         """The whole sensor, some hundreds of pixels across, and balanced."""
+        return self._reduced() * self.profile.balance
+
+    def _reduced(self, brightest: float = math.inf) -> np.ndarray:
+        """A pixel is NaN if any of the samples that it is the mean of reaches `brightest`."""
         frame = self.mosaic.frame
         step = max(1, round(max(frame.width, frame.height) / self.mosaic.period / OVERVIEW_SIDE / 2))
         sites = self.mosaic.binned(frame, step)
+        if brightest < math.inf:
+            sites[sites.max(2) >= brightest] = np.nan
         sites = np.pad(sites, ((0, len(sites) % 2), (0, sites.shape[1] % 2), (0, 0)), "edge")
-        return (sites[::2, ::2] + sites[1::2, ::2] + sites[::2, 1::2] + sites[1::2, 1::2]) * (self.profile.balance / 4)
+        return (sites[::2, ::2] + sites[1::2, ::2] + sites[::2, 1::2] + sites[1::2, 1::2]) / 4
 
     def with_highlights(self, highlights: np.ndarray) -> "Photo":
         """Adds to `small` what a bracket has above this frame's white. The tools that judge by it need that too."""
@@ -147,7 +153,8 @@ class Photo:
         return self._balance_for(edit, usable.mean(0))
 
     def automatic_balance(self, edit: Edit) -> dict[str, float] | None:
-        neutral = likely_neutral(self.overview(self.lens(edit.changed(lens_correction=False))) / self.profile.balance)
+        rgb, flat_field = self._reduced(0.9), self.description.optics.flat_field
+        neutral = likely_neutral(rgb if flat_field is None else rgb * resample_grid(flat_field, *rgb.shape[:2]))
         return None if neutral is None else self._balance_for(edit, neutral)
 
     def warp(self, edit: Edit) -> Warp:

@@ -53,9 +53,11 @@ def setting_for(neutral: np.ndarray, neutral_of: Callable[[float, float], np.nda
 
 
 def likely_neutral(camera_rgb: np.ndarray) -> np.ndarray | None:
-    """The light's colour, from the edges in the picture, which a large coloured area does not sway (grey edge)."""
-    usable = (camera_rgb.max(2) < 0.95)[..., None]
-    steps = [abs(np.diff(np.where(usable, camera_rgb, np.nan), axis=axis)).reshape(-1, 3) for axis in (0, 1)]
+    """The light's colour, from the edges in the picture, which a large coloured area does not sway (grey edge).
+
+    Pixels that are NaN do not count.
+    """
+    steps = [abs(np.diff(camera_rgb, axis=axis)).reshape(-1, 3) for axis in (0, 1)]
     edges = np.concatenate(steps)
     edges = edges[np.isfinite(edges[:, 0])]
     if not len(edges) or not (neutral := (edges**2).mean(0) ** 0.5).all():
