@@ -13,7 +13,12 @@ from bursts import burst, handheld, shapes
 from photosite.edit.frames import MOST_FRAMES
 from photosite.errors import PhotositeError
 from photosite.learned.engine import Engine
+from photosite.raw import dng_writer
+from photosite.raw.capture import Description
+from photosite.raw.metadata import Metadata
 from photosite.raw.pattern import XTRANS
+from photosite.rect import Rect
+from photosite.simulate.sensor import COLOUR
 from photosite.store.merged_frames import find_frame, frames_to_merge
 from photosite.store.sidecar import sidecar_path
 from support import camera_rgb, decibels, open_photo, photosite, read_sidecar, shoot, update_sidecar
@@ -129,3 +134,12 @@ def test_frames_are_found_in_another_folder_after_a_move_and_under_a_new_name(ra
 def test_opencv_is_not_loaded_without_a_merge():
     script = "import sys, photosite.export.parts, photosite.preview.photo_preview; sys.exit('cv2' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_a_dng_in_floating_point_keeps_its_highlights_in_another(tmp_path):
+    rgb = np.geomspace(0.1, 40, 64, dtype=np.float32)[:, None] * np.ones((48, 1, 3), np.float32)
+    description = Description(Rect(0, 0, 64, 48), 1, COLOUR)
+    (raw := tmp_path / "a.dng").write_bytes(dng_writer.encode(rgb, None, (0, 1), description, Metadata()))
+    assert photosite("export", raw, "--format", "dng", "-o", tmp_path / "out") == 0
+    first, second = (api.picture(each, exposure_ev=-5).astype(int) for each in (raw, tmp_path / "out" / "a.dng"))
+    assert abs(first - second).mean() < 1
