@@ -216,3 +216,20 @@ def test_shooting_data_that_the_raws_exif_lacks_reaches_the_export():
     shot = Metadata("Canon", "S40", "", "2021:04:08 14:51:12", 50, 1 / 8000, 2.8, 7.1)
     data = with_exif(file.getvalue(), shot, ExportRecord(), ExportNotes(0, {}, "", ""), srgb=True, location=True)
     assert replace(read_metadata(exif_tags.ExifTags(data)), exif=b"") == shot
+
+
+@pytest.mark.parametrize(
+    ("item", "encode"),
+    [
+        ("<rdf:li>été</rdf:li>", lambda text: text.encode() + b"\0\0"),
+        ("<rdf:li>été</rdf:li>", lambda text: text.encode("utf-16")),
+        ("<rdf:li><!-- checked -->été</rdf:li>", str.encode),
+        ('<rdf:li rdf:parseType="Resource"><rdf:value>été</rdf:value><dc:source>x</dc:source></rdf:li>', str.encode),
+    ],
+)
+def test_a_keyword_in_a_rarer_form_of_xmp_outlasts_a_change(tmp_path, item, encode):
+    body = f"<dc:subject><rdf:Bag>{item}</rdf:Bag></dc:subject></rdf:Description></rdf:RDF></x:xmpmeta>"
+    start = LIGHTROOM[: LIGHTROOM.index("\n xmlns:exif")]
+    sidecar_path(raw := tmp_path / "a.dng").write_bytes(encode(f"{start}>{body}"))
+    update_sidecar(raw, {"keywords/sea": True})
+    assert read_sidecar(raw).keywords == ("été", "sea")

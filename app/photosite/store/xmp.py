@@ -35,7 +35,7 @@ class Xmp:
         """As it was last read or saved."""
         try:
             parser = etree.XMLParser(resolve_entities=False, huge_tree=True)
-            self._root = etree.fromstring(data.lstrip() or EMPTY, parser)
+            self._root = etree.fromstring(_unpadded(data) or EMPTY, parser)
         except etree.XMLSyntaxError as error:
             raise self.fault(f"is not valid XML ({error.msg})") from error
         rdf = next(self._root.iter(f"{{{RDF}}}RDF"), None)
@@ -70,7 +70,7 @@ class Xmp:
                 return [text]
             for element in node.iterchildren(key):
                 items = sorted(element.iter(ITEM), key=lambda item: item.get(LANGUAGE) != DEFAULT_LANGUAGE)
-                return [item.text or "" for item in (items if len(element) else [element])]
+                return [_text(item) for item in (items if len(element) else [element])]
         return None
 
     def set(self, prefix: str, namespace: str, name: str, value: Plain) -> None:
@@ -151,6 +151,18 @@ class Xmp:
             raise self.fault("would be larger than the limit of 32 MB")
         write_atomically(path, data)
         self.data = data
+
+
+def _unpadded(data: bytes) -> bytes:
+    """A packet that was taken out of a raw may end in zeros. In UTF-16 they belong to the text."""
+    text = data.rstrip(b"\0")
+    return (text if text and b"\0" not in text else data).lstrip()
+
+
+def _text(node: Element) -> str:
+    """One with qualifiers has it in a field, and a comment may split it."""
+    holder = next(node.iter(f"{{{RDF}}}value"), node)
+    return (holder.text or "") + "".join(child.tail or "" for child in holder)
 
 
 def _fields(node: Element, namespace: str) -> Iterator[tuple[str, Plain]]:
