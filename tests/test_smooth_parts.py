@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from photosite.learned.engine import engine_for
 from photosite.learned.inference import Inference
 from photosite.learned.manifest import installed_models
-from photosite.learned.tiling import cheapest_cover, plan_tiles
+from photosite.learned.tiling import cheap_cover, plan_tiles
 from photosite.noise.model import NoiseModel
 from photosite.raw.mosaic import Mosaic
 from photosite.raw.pattern import BAYER, shifted
@@ -80,7 +80,7 @@ def test_detail_near_the_noise_is_kept(detail):
 def test_a_cover_has_each_wanted_cell_once_and_costs_no_more_than_the_whole(seed, height, width):
     rng = np.random.default_rng(seed)
     wanted, covered = rng.random((height, width)) < rng.random() ** 4, np.zeros((height, width), int)
-    for rect in (rects := cheapest_cover(wanted, 3)):
+    for rect in (rects := cheap_cover(wanted, 3)):
         covered[rect.slices] += 1
     assert (covered[wanted] == 1).all()
     assert sum((rect.width + 3) * (rect.height + 3) for rect in rects) <= (width + 3) * (height + 3)
@@ -89,4 +89,4 @@ def test_a_cover_has_each_wanted_cell_once_and_costs_no_more_than_the_whole(seed
 def test_a_cover_leaves_out_what_lies_between_far_corners():
     wanted = np.zeros((30, 30), bool)
     wanted[:3, :4] = wanted[-2:, -5:] = True
-    assert sorted(cheapest_cover(wanted, 3)) == [(0, 0, 4, 3), (25, 28, 5, 2)]
+    assert sorted(cheap_cover(wanted, 3)) == [(0, 0, 4, 3), (25, 28, 5, 2)]

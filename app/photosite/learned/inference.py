@@ -10,7 +10,7 @@ from photosite.learned import runtime
 from photosite.learned.engine import Engine
 from photosite.learned.points import BrightPoints
 from photosite.learned.smooth_parts import CELL, SmoothParts, blend
-from photosite.learned.tiling import cheapest_cover, part_in_view, plan_tiles
+from photosite.learned.tiling import cheap_cover, part_in_view, plan_tiles
 from photosite.noise.model import NoiseModel
 from photosite.raw.mosaic import Mosaic
 from photosite.rect import Rect
@@ -74,7 +74,7 @@ class Inference:
         ):
             # A GPU is quicker over a whole tile than over a few parts, whose shapes are new to it.
             to_cover = wanted | np.full(corners.shape[:2], engine.choose() != runtime.CPU)
-            for cells in cheapest_cover(to_cover, HALO_COST * engine.model.halo / CELL):
+            for cells in cheap_cover(to_cover, round(HALO_COST * engine.model.halo / CELL)):
                 part = Rect(*(CELL * side for side in cells))
                 pixels[part.slices] = self._run(engine, part.moved(area.left, area.top), stop)
         blend(detailed, smooth, corners)

@@ -37,28 +37,25 @@ def part_in_view(tile: Rect, view: Rect, stride: int) -> Rect:
     return Rect.between(*start, *end).moved(tile.left, tile.top)
 
 
-def cheapest_cover(wanted: np.ndarray, overhead: float) -> list[Rect]:
-    """Rectangles over the true cells. Each costs as if it were `overhead` cells wider and higher."""
-    if not wanted.any():
-        return []
-    ys, xs = np.nonzero(wanted)
-    box = Rect.between(int(xs.min()), int(ys.min()), int(xs.max()) + 1, int(ys.max()) + 1)
-    inside, least, halves = wanted[box.slices], (box.width + overhead) * (box.height + overhead), []
-    for by_rows, lines in ((True, inside), (False, inside.T)):
-        costs = _costs_so_far(lines, overhead)[:-1] + _costs_so_far(lines[::-1], overhead)[-2::-1]
-        if costs.min(initial=least) < least:
-            least, count = costs.min(), int(costs.argmin()) + 1
-            first = box._replace(height=count) if by_rows else box._replace(width=count)
-            halves = [first, *box.without(first)]
-    parts = [
-        rect.moved(half.left, half.top) for half in halves for rect in cheapest_cover(wanted[half.slices], overhead)
-    ]
-    return parts or [box]
+def cheap_cover(wanted: np.ndarray, overhead: int) -> list[Rect]:
+    """Rectangles over the true cells, in bands of rows. Each costs as if it were `overhead` cells wider and higher."""
+    widened = np.zeros((len(wanted), wanted.shape[1] + overhead), bool)
+    for shift in range(overhead + 1):
+        widened[:, shift : shift + wanted.shape[1]] |= wanted
+    counts, edges = np.pad(widened.cumsum(0), ((1, 0), (0, 0))), np.arange(len(wanted) + 1)
+    used = counts[:, None] > counts  # By the bottom and the top of a band, its columns.
+    costs = used.sum(2) * (edges[:, None] - edges + overhead)
+    least, tops = np.zeros_like(edges), np.zeros_like(edges)
+    for bottom in range(1, len(edges)):
+        totals = least[:bottom] + costs[bottom, :bottom]
+        least[bottom] = totals[top := int(totals.argmin())]
+        tops[bottom] = top
 
-
-def _costs_so_far(lines: np.ndarray, overhead: float) -> np.ndarray:
-    """Of one rectangle over the first line, the first two, and so on."""
-    seen, used = np.logical_or.accumulate(lines), lines.any(1)
-    widths = lines.shape[1] - seen.argmax(1) - seen[:, ::-1].argmax(1)
-    heights = np.maximum.accumulate(used * np.arange(1, len(lines) + 1))
-    return (widths + overhead) * (heights + overhead)
+    rects, bottom = [], len(wanted)
+    while bottom:
+        top = int(tops[bottom])
+        for left, right in np.flatnonzero(np.diff(used[bottom, top], prepend=0, append=0)).reshape(-1, 2).tolist():
+            rows = top + np.flatnonzero(widened[top:bottom, left:right].any(1))
+            rects.append(Rect.between(left, int(rows[0]), right - overhead, int(rows[-1]) + 1))
+        bottom = top
+    return rects
