@@ -90,3 +90,14 @@ def test_a_cover_leaves_out_what_lies_between_far_corners():
     wanted = np.zeros((30, 30), bool)
     wanted[:3, :4] = wanted[-2:, -5:] = True
     assert sorted(cheap_cover(wanted, 3)) == [(0, 0, 4, 3), (25, 28, 5, 2)]
+
+
+def test_faint_stars_far_apart_keep_their_light():
+    line = np.exp(-((np.arange(640) % 91.3 - 40) ** 2) / 2)
+    stars = 0.018 * line[:, None] * line  # about 5σ
+    near = stars > 2e-5
+    spared, full = (
+        (result[near, 1] - result[~near, 1].mean()).sum()
+        for result in both_ways(flat(0.01, 640, 640) + stars[..., None])
+    )
+    assert spared > 0.95 * full

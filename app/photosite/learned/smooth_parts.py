@@ -1,6 +1,6 @@
 """The parts of a frame that have no fine detail above the noise: sky, blur and deep shadow.
 
-There a small network at half size does as well as a large one at full size, for a tenth of the time, and it leaves
+There a small network at half size does as well as a large one at full size, for an eighth of the time, and it leaves
 fewer blotches because it sees twice as far. The choice is made for square cells, from the mosaic and its noise alone.
 """
 
@@ -18,8 +18,8 @@ CELL = 16
 RIM = 6
 # As multiples of the variance that noise alone gives: for texture in 3×3 cells, an edge in one, and a faint star.
 MOST_TEXTURE, MOST_EDGE, MOST_POINT = 1.45, 3, 25
-# Noise makes a fainter point now and then, but seldom so many in a square of so many cells as a starry sky has.
-MOST_AMONG_STARS, LEAST_STARS, STARRY_SIDE = 18, 3, 11
+# Within a square of this many cells around a point in even sky, a fainter one is likely to be a star too.
+STARRY_SIDE, MOST_AMONG_STARS = 25, 14
 # What the two filters for detail leave of white noise's variance.
 FINE_VARIANCE, COARSE_VARIANCE = 0.641, 0.131
 # In cells. A smaller smooth part would cost more than it saves.
@@ -46,8 +46,8 @@ class SmoothParts:
         greens, fine, coarse, peak = np.concatenate(bands, 1)
         texture = np.maximum(_nearby(fine, 3, np.add), _nearby(greens, 3, np.add)) / 9
         detailed = (texture > MOST_TEXTURE) | (coarse > MOST_EDGE) | (peak > MOST_POINT)
-        points = (peak > MOST_AMONG_STARS) & (texture <= MOST_TEXTURE)
-        detailed |= points & (_nearby(points.astype(int), STARRY_SIDE, np.add) >= LEAST_STARS)
+        stars = (peak > MOST_POINT) & ~_nearby(texture > MOST_TEXTURE, STARRY_SIDE, np.logical_or)
+        detailed |= (peak > MOST_AMONG_STARS) & _nearby(stars, STARRY_SIDE, np.logical_or)
         detailed = _nearby(_nearby(detailed, LEAST_SIDE, np.logical_or), LEAST_SIDE, np.logical_and)
         return SmoothParts(cover, _nearby(detailed, 2, np.logical_or))
 
