@@ -1,5 +1,6 @@
 """Decoders are C code fed with files from anywhere, so they run in a process that can crash alone."""
 
+import atexit
 import faulthandler
 import gc
 import multiprocessing
@@ -25,6 +26,10 @@ PATIENCE_S = 180
 COUNT = struct.Struct("Q")
 # By SIGKILL and SIGTERM.
 KILLED = (-9, -15)
+
+# A helper prints a traceback if the program ends while a background thread is starting it.
+_starting = threading.Lock()
+atexit.register(_starting.acquire)
 
 
 class _KilledError(PhotositeError):
@@ -75,7 +80,7 @@ class Decoder:
 
     def _start(self) -> None:
         self._channel, far_end = socket.socketpair()
-        with far_end:
+        with far_end, _starting:
             # LibRaw can deadlock after a fork.
             self._process = multiprocessing.get_context("spawn").Process(target=_serve, args=[far_end], daemon=True)
             self._process.start()
