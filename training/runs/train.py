@@ -41,7 +41,6 @@ def train(
 
     Under torchrun, each process takes a batch of its own, and the first one saves.
     """
-    began, begun = time.monotonic(), run.progress
     rank, recipe, network = int(os.environ.get("RANK", 0)), run.recipe, run.network
     if device == "cuda":
         torch.cuda.set_device(int(os.environ.get("LOCAL_RANK", 0)))
@@ -66,7 +65,8 @@ def train(
 
     batches, losses = Batches(crops, recipe, network.packing.pattern, rank), []
     clock = time.monotonic if device == "cuda" else time.process_time
-    saved_at, run.progress = clock(), progress()
+    saved_at, began, begun = clock(), time.monotonic(), run.progress
+    run.progress = progress()
     network.train().configure(padded=True, quantised=run.calibrated)
     with contextlib.closing(lessons(batches, run.step, device, workers, teacher)) as coming:
         while run.progress < 1:
