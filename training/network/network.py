@@ -48,9 +48,8 @@ class Architecture:
 
 
 def quickest_type(device: torch.device) -> torch.dtype | None:
-    """A processor without bfloat16 emulates it, many times more slowly than it computes in float32."""
-    features = torch.cpu.get_capabilities()
-    return torch.bfloat16 if device.type == "cuda" or features.get("avx512_bf16") or features.get("bf16") else None
+    """oneDNN has quick convolutions in bfloat16 only with AVX-512."""
+    return torch.bfloat16 if device.type == "cuda" or torch.backends.cpu.get_cpu_capability() == "AVX512" else None
 
 
 class UNet(nn.Module):
