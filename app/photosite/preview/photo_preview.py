@@ -31,7 +31,7 @@ MOST_AWAITED = 27e6  # pixels
 SLOW_FRAME_S = 1 / 30
 VERY_SLOW_FRAME_S = 0.12  # Then even the first step of a drag is a draft.
 SLOW_DRAFT_S = 1 / 36
-FINEST_DRAFT, COARSEST_DRAFT = 2, 4  # as divisors of the scale
+FINEST_DRAFT, COARSEST_DRAFT = 2, 6  # as divisors of the scale
 REST_S = 0.15
 FRAMES_CHECK_S = 2
 
