@@ -59,10 +59,11 @@ def export(run: Checkpoint, name: str, store: Path, folder: Path) -> None:
         "validation_db_in_float": float_scores,
     }
     print(training)
-    entry = {"pattern": network.packing.pattern.tolist(), "stride": network.stride, "halo": halo(network)}
+    reach = halo(network)
+    entry = {"pattern": network.packing.pattern.tolist(), "stride": network.stride, "halo": reach}
     _write(network, quantised, folder, name, entry | {"training": training})
     if name == HALF_SIZE_MODEL:
-        entry |= {"stride": 2 * network.stride, "halo": 2 * halo(network) + BINNING_REACH}
+        entry |= {"stride": 2 * network.stride, "halo": 2 * reach + BINNING_REACH}
         _write(network, quantised, folder / HALF_SIZE_FOLDER, name, entry, half_size=True)
 
 

@@ -57,8 +57,12 @@ class Inference:
         """Linear camera RGB with an alpha of 1, as float16, for the part of `tile` that is inside the frame."""
         with self._surveying:
             points, smooth_parts = self._points, self._smooth_parts
-        area, kept = part_in_view(smooth_parts.cover, tile, CELL) if smooth_parts else tile, tile & self.mosaic.frame
-        pixels = self._blended(smooth_parts, area, stop) if smooth_parts else self._run(self.engine, area, stop)
+        if smooth_parts:
+            area = part_in_view(smooth_parts.cover, tile, CELL)
+            pixels = self._blended(smooth_parts, area, stop)
+        else:
+            area, pixels = tile, self._run(self.engine, tile, stop)
+        kept = tile & self.mosaic.frame
         pixels = np.ascontiguousarray(pixels[kept.moved(-area.left, -area.top).slices])
         points.add_to(pixels, kept)
         return pixels
@@ -72,8 +76,8 @@ class Inference:
             (self.engine, corners.any((2, 3)), detailed),
             (half_size, ~corners.all((2, 3)), smooth),
         ):
-            # A GPU is quicker over a whole tile than over a few parts, whose shapes are new to it.
-            to_cover = wanted | np.full(corners.shape[:2], engine.choose() != runtime.CPU)
+            # A GPU gets the whole tile, since it prepares anew for each shape of input.
+            to_cover = np.asarray(wanted) if engine.choose() == runtime.CPU else np.ones_like(wanted)
             for cells in cheap_cover(to_cover, round(HALO_COST * engine.model.halo / CELL)):
                 part = Rect(*(CELL * side for side in cells))
                 pixels[part.slices] = self._run(engine, part.moved(area.left, area.top), stop)
