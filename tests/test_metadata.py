@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shutil
 import struct
 import subprocess
@@ -24,6 +25,8 @@ from photosite.raw.header import Shot, read_header
 from photosite.raw.metadata import ExportNotes, ExportRecord, Metadata
 from photosite.store.shared_sidecar import share_notes
 from photosite.store.sidecar import sidecar_path, sidecars_of
+from photosite.store.xmp import Xmp
+from photosite.store.xmp_notes import notes_in
 from support import REAL_RAWS, needs_real_raws, photosite, read_sidecar, shoot, tagged, update_sidecar
 
 needs_exiftool = pytest.mark.skipif(not shutil.which("exiftool"), reason="exiftool is not installed")
@@ -180,6 +183,19 @@ def test_a_new_caption_outdates_the_export_and_too_long_a_one_is_refused(tmp_pat
     for options, message in (([], "out of date"), (["--overwrite"], "64 kB")):
         assert photosite("export", raw, "-o", tmp_path / "out", "--no-learned", *options) == 1
         assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("label", ["type=x y", "type=Bag y"])
+def test_a_label_that_exiv2_would_obey_stays_text(tmp_path, label):
+    update_sidecar(raw := shoot(tmp_path / "a.dng"), {"label": label, "title": "type=T", "keywords": ("type=K",)})
+    notes = notes_in(Xmp(raw, Image.open(exported(raw)).info["xmp"]))
+    assert (notes["label"].strip(), notes["title"], notes["keywords"]) == (label, "type=T", ("type=K",))
+
+
+def test_an_export_says_that_lightrooms_sidecar_is_damaged(tmp_path, capsys):
+    (tmp_path / "a.xmp").write_text(LIGHTROOM[:200])
+    exported(shoot(tmp_path / "a.dng"))
+    assert re.search(r"a\.xmp is not valid XML .*its notes were left out", capsys.readouterr().err)
 
 
 def test_a_field_that_is_not_valid_xmp_costs_no_other(tmp_path):

@@ -137,7 +137,8 @@ class Batch:
                 else:
                     if writing:
                         writing.result()
-                    notices = tuple(f"{job.raw}: {notice}" for notice in (*photo.notices, *parts.take_incidents()))
+                    said = *job.order.notices, *photo.notices, *parts.take_incidents()
+                    notices = tuple(f"{job.raw}: {notice}" for notice in said)
                     for exporter, (destination, target) in zip(exporters, job.targets.items(), strict=True):
                         notes = job.order.notes[destination.settings.location]
                         encode = partial(exporter.with_metadata, encodings.pop(0), photo.metadata, target.record, notes)

@@ -45,6 +45,8 @@ def carried_notes(sidecar: Sidecar, state: State) -> dict[bool, ExportNotes]:
         if branches := [each for each in branches if each.rpartition("|")[2] in state.keywords]:
             xmp.set_list("lr", LIGHTROOM, "hierarchicalSubject", BAG, branches)
         write_notes(xmp, notes)
+        # Exiv2 takes such a text for an instruction, and then drops all notes.
+        xmp.change_single_texts(lambda text: " " * text.startswith("type=") + text)
         return xmp.text()
 
     own = packet([], False)

@@ -47,6 +47,7 @@ class Order:
     """With the location, and without."""
     masks: Sequence[DrawnMask] = ()
     """In addition to the state's."""
+    notices: Sequence[str] = ()
 
     @staticmethod
     def of(document: Document, overrides: Mapping[str, Any], masks: Sequence[DrawnMask] = ()) -> "Order":
@@ -56,7 +57,8 @@ class Order:
             from photosite.store.merged_frames import find_frame
 
             find_frame(document.raw, frame)
-        return Order(document.key, state, document.copy, carried_notes(sidecar, state), masks)
+        notices = [f"{reason}, so its notes were left out." for reason in sidecar.unread]
+        return Order(document.key, state, document.copy, carried_notes(sidecar, state), masks, notices)
 
     def digest(self, settings: object, location: bool) -> str:
         """Of all that it asks for. A setting at its default is left out, so that a new one changes no digest."""

@@ -13,7 +13,7 @@ from photosite.edit.edit import Edit, State
 from photosite.edit.notes import Notes
 from photosite.edit.paths import BadValueError, Plain, UnknownSettingError, Values, from_plain, to_plain
 from photosite.errors import PhotositeError
-from photosite.raw.header import Header, read_header
+from photosite.raw.header import read_header
 from photosite.store.orphans import orphan_of
 from photosite.store.shared_sidecar import has_twin, lightroom_path
 from photosite.store.xmp import Xmp
@@ -58,13 +58,26 @@ class Sidecar:
         remembered = next((parsed for data, parsed in tuple(_large) if data == self._xmp.data), None)
         values, self._unknown = remembered or self._remembered(self._parsed())
         self.header = read_header(raw)
-        self.sources = [*_other_sources(raw, self.header), self._xmp]
+        self.unread: list[str] = []
+        """Why other programs' XMP is not among the sources."""
+        self.sources = [*self._other_sources(), self._xmp]
         """All the XMP that speaks of the photo. The later has the say."""
         self._inherited = notes_of_camera(self.header)
         for source in self.sources[:-1]:
             # Cameras fill their XMP with empty fields, which take back nothing that their EXIF says.
             self._inherited |= {name: x for name, x in notes_in(source).items() if x or source.path != raw}
         self.state = State(**values, **self._inherited | notes_in(self._xmp))
+
+    def _other_sources(self) -> Iterator[Xmp]:
+        """They are not ours, so their faults stop nothing."""
+        if self.header.xmp:
+            with contextlib.suppress(PhotositeError):
+                yield Xmp(self._raw, self.header.xmp)
+        if (path := lightroom_path(self._raw)) and os.path.lexists(path):
+            try:
+                yield Xmp(path)
+            except PhotositeError as error:
+                self.unread.append(str(error))
 
     def _parsed(self) -> _Parsed:
         # With both spellings present, the older one was written last, by a version that did not see the other.
@@ -126,16 +139,6 @@ class Sidecar:
         self._xmp.save(sidecar_path(self._raw))
         self._remembered((recorded, self._unknown))
         self.state = state
-
-
-def _other_sources(raw: Path, header: Header) -> Iterator[Xmp]:
-    """They are not ours, so their faults are not ours to report."""
-    if header.xmp:
-        with contextlib.suppress(PhotositeError):
-            yield Xmp(raw, header.xmp)
-    if (path := lightroom_path(raw)) and os.path.lexists(path):
-        with contextlib.suppress(PhotositeError):
-            yield Xmp(path)
 
 
 def _recorded_fingerprint(path: Path) -> str:

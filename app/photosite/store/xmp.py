@@ -138,6 +138,13 @@ class Xmp:
                 self._root, None, [prefix for prefix, uri in declared if prefix and uri != namespace]
             )
 
+    def change_single_texts(self, change: Callable[[str], str]) -> None:
+        """All but the items of lists."""
+        for node in self._rdf.iterdescendants("{*}*"):
+            node.attrib.update({key: change(str(text)) for key, text in node.attrib.items()})
+            if node.text and node.tag != ITEM:
+                node.text = change(node.text)
+
     def text(self) -> str:
         """Empty if it says nothing."""
         return etree.tostring(self._root, encoding="unicode") if len(self._rdf) else ""
