@@ -86,12 +86,15 @@ def test_what_is_blown_in_every_frame_is_white_and_not_magenta(tmp_path):
     ("make", "reason"),
     [
         (lambda path: shoot(path, shapes(5, 144, 192), 6400), "does not show the same scene as 0.dng"),
+        (lambda path: shoot(path, SCENE * 0, 6400), "it is black"),
+        (lambda path: shoot(path, SCENE[::-1], 6400), "does not show the same scene"),
+        (lambda path: shoot(path, SCENE[::-1, ::-1], 6400), r"is turned by 1[78]\d°"),
         (lambda path: shoot(path, SCENE[:120], 6400), "has 192 × 120 pixels, and 0.dng has 192 × 144"),
         (lambda path: shoot(path, SCENE, 6400, pattern=XTRANS), "colour filter"),
         (lambda path: path.write_bytes(shoot(path, SCENE).read_bytes().replace(b"Simulated", b"Different")), "is from"),
         (lambda path: path.write_bytes(b"\xff\xd8\xff" + bytes(99)), "JPEG"),
     ],
-    ids=["scene", "size", "pattern", "camera", "not a raw"],
+    ids=["scene", "black", "mirrored", "upside down", "size", "pattern", "camera", "not a raw"],
 )
 def test_a_foreign_frame_is_refused_by_name(raws, make, reason):
     make(foreign := raws[0].with_name("foreign.dng"))

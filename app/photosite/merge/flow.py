@@ -32,6 +32,12 @@ class Flow:
             [cv2.remap(plane, on_grid, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE) for plane in self._planes]
         )
 
+    @property
+    def turn_degrees(self) -> float:
+        """Of the middle row, in either direction."""
+        across, down = np.diff((self.points + self.shifts)[len(self.shifts) // 2, [0, -1]], axis=0)[0]
+        return abs(float(np.degrees(np.arctan2(down, across))))
+
     @cached_property
     def inverse(self) -> "Flow":
         shifts = -self.shifts

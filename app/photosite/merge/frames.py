@@ -24,6 +24,8 @@ MOST_AT_HALF_SIZE, MOST_SKY_AT_HALF_SIZE = 8e6, 64e6
 SAME_EXPOSURE = 1.15
 # A frame counts fully down to the first of these shares of the first frame's sharpness, and not at all at the second.
 SHARP, BLURRED = 0.92, 0.5
+# Beyond this, Flow.inverse is out by pixels and the frame would add nothing.
+MOST_TURN_DEGREES = 20
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,10 @@ class FrameReader:
             self._first_levels = first_levels = self._first_levels or grey_levels(self._first.mosaic, self._finest)
         levels, coarsest = grey_levels(photo.mosaic, self._finest), max(first_levels)
         ratio = exposure.rough_ratio(first_levels[coarsest], levels[coarsest])
+        # At that level, no more than this is left of the noise.
+        darkness = alignment.LEAST_LIGHT + 3 * photo.noise.read_variance**0.5 / 2**coarsest
+        if levels[coarsest].max() < darkness < first_levels[coarsest].mean():
+            raise ForeignFrameError(f"{named.file} cannot be merged: it is black")
         # The darker of the two is made to saturate where the brighter does.
         if ratio > SAME_EXPOSURE:
             first_levels = grey_levels(self._first.mosaic, self._finest, 1 / ratio)
@@ -78,7 +84,10 @@ class FrameReader:
         both = replace(own, gain=own.gain + other.gain, read_variance=own.read_variance + other.read_variance)
         pairs = [GuidePair(first_levels[each], grey / ratio, each, both) for each, grey in levels.items()]
         layers = self._sky_and_land(named, pairs) if self._on_sky else self._scene(named, pairs)
-        flow = layers[0].flow
+        if (turn := (flow := layers[0].flow).turn_degrees) > MOST_TURN_DEGREES:
+            raise ForeignFrameError(
+                f"{named.file} cannot be merged: it is turned by {turn:.0f}°, and the limit is {MOST_TURN_DEGREES}°"
+            )
         ratio *= exposure.remaining_ratio(pairs[-1], alignment.on_cells(pairs[-1], flow), min(1, 1 / ratio))
         trust = np.interp(alignment.relative_sharpness(pairs[0], flow), (BLURRED, SHARP), (0, 1)) ** 4
         darker = ratio < 1 / SAME_EXPOSURE
