@@ -15,12 +15,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    timings.forget(model := installed_models()[options.model])
-    engine = engine_for(model, Preferences.load(print_notice).device)
-    if engine.builder.is_alive():
-        print("Building the TensorRT engine. The first time, this takes minutes.")
-        engine.builder.join()
-    chosen = engine.choose()
+    model, preferred = installed_models()[options.model], Preferences.load(print_notice).device
+    for each in filter(None, (model.half_size, model)):
+        timings.forget(each)
+        engine = engine_for(each, preferred)
+        if engine.builder.is_alive():
+            print(f"Building the TensorRT engine of {each.id}. The first time, this takes minutes.")
+            engine.builder.join()
+        chosen = engine.choose()
     print(f"Network: {engine.device}")
     for name in PROVIDERS:
         print(f"  {name:<10}{'in use' if name == chosen else engine.refusals.get(name, 'in reserve')}")

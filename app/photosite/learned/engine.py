@@ -53,7 +53,7 @@ class Engine:
     def take_incidents(self) -> list[str]:
         """The failures that another back end has covered for since the last call."""
         incidents, self._incidents = self._incidents, []
-        return incidents
+        return list(dict.fromkeys(incidents + (self.half_size.take_incidents() if self.model.half_size else [])))
 
     def choose(self) -> str:
         with self._choosing:
