@@ -14,6 +14,7 @@ from photosite.photo.colour import WORKING_SPACE, CameraProfile
 from photosite.photo.tone import automatic_light
 from photosite.photo.warp import View
 from photosite.raw.capture import Calibration, CameraColour
+from photosite.raw.mosaic import Mosaic
 from photosite.raw.pattern import BAYER, XTRANS
 from photosite.rect import Rect
 from photosite.render.renderer import Renderer
@@ -311,6 +312,22 @@ def test_the_files_own_lens_corrections_straighten_and_even_out(develop):
     corrected, as_shot = (develop(scene, extra_tags=tags, lens_correction=on)[..., 1] for on in (True, False))
     assert np.ptp(corrected[:150]) < 5 < 30 < np.ptp(as_shot[:150])
     assert np.ptp((corrected[150:] > 88).sum(0)) <= 1
+
+
+@pytest.mark.parametrize("most_shift", [0.4, 1.5])
+def test_lateral_colour_is_corrected_in_both_directions_in_a_turned_picture(tmp_path, gpu, most_shift):
+    scales = 1 + most_shift / 150 * np.array([1, 0, -1])
+    y, x = (np.indices((300, 300)) - 149.5)[..., None] / scales
+    rgb = (0.2 + 0.1 * np.sin(x / 2) + 0.08 * np.sin(y / 2)) * camera_rgb(np.ones(3))
+    planes = [value for scale in scales for value in (scale, 0, 0, 0, 0, 0)]
+    tags = [opcode_list(3, (1, struct.pack(">I20d", 3, *planes, 0.5, 0.5)))]
+    photo = open_photo(shoot(tmp_path / "a.dng", flat(0.2, 300, 300), extra_tags=tags))
+    photo = replace(photo, mosaic=Mosaic(rgb.astype(np.float32), None))
+    corrected, as_shot = (
+        np.ptp(render(gpu, photo, CLASSICAL.changed(angle=3, lens_correction=on)), axis=2).mean()
+        for on in (True, False)
+    )
+    assert corrected < as_shot / 3
 
 
 def test_lateral_colour_is_corrected(develop):
