@@ -50,6 +50,27 @@ def test_no_star_is_hollowed_out(pattern, spread):
 
 
 @both_patterns
+def test_stars_outlast_the_repair_of_a_long_exposure(pattern):
+    sensor, rng, (sky, radius) = Sensor(3200, pattern), np.random.default_rng(0), stars(480, 720, 0.7)
+    original = mosaic_of(sensor, flat(0.012, 480, 720) + sky * np.geomspace(0.015, 0.3, 720)[:, None]).samples
+    hot = (rng.random(original.shape) < 0.005) & (radius > 3)
+    damaged = np.minimum(1, original + hot * 10 ** rng.uniform(-2, 0, original.shape))
+    apart = sigmas_apart(sensor, repaired(sensor, damaged)[0], original)
+    assert (apart[radius < 2] > 2).sum() < 0.01 * 16 * 24
+    assert (apart[hot] > 6).mean() < 0.03
+
+
+@pytest.mark.parametrize("pattern", [BAYER, shifted(BAYER, 0, 1), XTRANS, shifted(XTRANS, 1, 4)])
+def test_a_defect_on_a_thin_line_or_at_the_frames_edge_gets_what_it_should_have_read(pattern):
+    sensor, scene = Sensor(100, pattern), flat(0.05, 144, 144)
+    scene[60], scene[90:, 100] = 0.15, 0.15
+    original = mosaic_of(sensor, scene).samples
+    damaged, spots = original.copy(), ([60, 60, 60, 110, 125, 0, 143, 30], [20, 41, 64, 100, 100, 50, 31, 143])
+    damaged[spots] = 1
+    assert repaired(sensor, damaged)[0][spots] == pytest.approx(original[spots], rel=0.15)
+
+
+@both_patterns
 def test_stuck_photosites_are_found_on_texture(pattern):
     sensor = Sensor(3200, pattern)
     samples = mosaic_of(sensor, foliage()).samples

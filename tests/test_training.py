@@ -13,7 +13,9 @@ from photosite import folders
 from photosite.learned import manifest
 from photosite.learned.manifest import installed_models
 from photosite.learned.runtime import open_session
+from photosite.raw.repair.prediction import WEIGHTS_FILE
 from support import decibels, flat, landscape, photosite, shoot
+from training import defects
 from training.data import photos
 from training.data.crops import load_crops
 from training.data.own_raws import add_raws
@@ -82,6 +84,17 @@ def test_the_half_size_model_is_the_committed_weights_and_keeps_a_ramp_in_place(
         assert decibels(found, expected) > 65
         error = found[0, ..., :3] - ramp[model.halo : -model.halo, model.halo : -model.halo, None].numpy()
         assert abs(error.mean((0, 1))).max() < 0.001  # a third of a pixel
+
+
+def test_the_defect_network_trains_into_the_file_that_the_app_reads(tmp_path, monkeypatch):
+    for part in ("training", "validation"):
+        (tmp_path / part).mkdir()
+        (tmp_path / part / "a.zst").write_bytes(zstandard.compress(CROP.tobytes()))
+    monkeypatch.setattr(defects, "FRAMES_PER_ROUND", 12)
+    defects.train_defects(tmp_path, tmp_path, 1, None)
+    made, shipped = (np.load(folder / WEIGHTS_FILE) for folder in (tmp_path, folders.bundled("models")))
+    assert {name: made[name].shape for name in made} == {name: shipped[name].shape for name in shipped}
+    assert all(np.isfinite(array).all() for array in made.values())
 
 
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):

@@ -8,6 +8,7 @@ import torch
 
 from training.data.crops import build_store, load_crops
 from training.data.photos import gather
+from training.defects import train_defects
 from training.evaluation.held_out import decibels, similarity, validate
 from training.network.network import Network
 from training.runs.checkpoint import Checkpoint
@@ -38,6 +39,11 @@ def parse_arguments() -> argparse.Namespace:
     command.add_argument("--seed", type=int)
     command.add_argument("--start-from", type=Path, help="a checkpoint whose weights a new run begins with")
     command.add_argument("--teacher", type=Path, help="the checkpoint of a larger model, to distil")
+
+    command = commands.add_parser("defects", help="train the network that finds and replaces hot photosites")
+    command.add_argument("--rounds", type=int, default=24)
+    command.add_argument("--start-from", type=Path, help="weights to carry further, such as models/defects.npz")
+    command.add_argument("--to", type=Path, default=Path("models"))
 
     command = commands.add_parser("trials", help="compare architectures in short runs")
     command.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(TRIALS)} (default: all)")
@@ -92,6 +98,8 @@ def main() -> None:
             run, teacher = open_run(arguments, path), arguments.teacher and Checkpoint.load(arguments.teacher).network
             options = {name: getattr(arguments, name) for name in ("device", "workers", "minutes")}
             train(run, store, path, teacher=teacher, **options)
+        case "defects":
+            train_defects(store, arguments.to, arguments.rounds, arguments.start_from)
         case "trials":
             run_trials(arguments.names or list(TRIALS), store, work / "trials")
         case "tripod":

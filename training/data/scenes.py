@@ -84,6 +84,12 @@ def faint_stars(side: int, rng: Generator) -> np.ndarray:
     return _points(side, rng.uniform(0.8, 1.4), peaks, rng)
 
 
+def tight_stars(side: int, rng: Generator) -> np.ndarray:
+    """Those that are most easily taken for hot photosites, in multiples of the sky's noise."""
+    peaks = 10 ** rng.uniform(0.6, 1.6, (120, 1)) * rng.uniform(0.75, 1.1, (120, 3))
+    return _points(side, rng.uniform(0.52, 0.85), peaks, rng)
+
+
 def _points(side: int, spread: float, peaks: np.ndarray, rng: Generator) -> np.ndarray:
     centres = rng.uniform(0, side, (2, len(peaks), 1))
     across, down = np.exp(-(((np.arange(side) - centres) / spread) ** 2) / 2)

@@ -30,6 +30,16 @@ class Mosaic:
         inside = self.samples[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
         return inside[rows - rows.min()].take(columns - columns.min(), 1)
 
+    def around(self, sites: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        """For each index into the flattened samples, those at the 2×N `offsets` from it, mirrored as in `window`."""
+        (height, width), reach = self.samples.shape, int(abs(offsets).max())
+        y, x = np.divmod(sites, width)
+        found = self.samples.ravel().take(sites[:, None] + (offsets[0] * width + offsets[1]), mode="clip")
+        rim = np.flatnonzero((np.minimum(y, x) < reach) | (y >= height - reach) | (x >= width - reach))
+        rows, columns = (_mirrored(-reach, size + reach, size, self.period) for size in (height, width))
+        found[rim] = self.samples[rows[y[rim, None] + offsets[0] + reach], columns[x[rim, None] + offsets[1] + reach]]
+        return found
+
     def binned(self, rect: Rect, step: int) -> np.ndarray:
         """RGB from one period of the pattern in every `step`, without interpolation."""
         period = self.period

@@ -3,7 +3,7 @@
 import numpy as np
 
 from photosite.raw.mosaic import Mosaic
-from photosite.raw.repair.defects import USUAL
+from photosite.raw.repair.defects import MOST_SPILL
 from photosite.raw.repair.neighbours import fill
 
 PARTS, ROWS_PER_PART = 4, 15
@@ -43,6 +43,6 @@ def _is_defective(mosaic: Mosaic, column: int) -> bool:
     left, middle, right = (rows[:, column + shift - 1 : column + shift + 2] for shift in (-period, 0, period))
     excess = middle - (left + right) / 2
     before, own, after = np.median(excess, 0)
-    alone = abs(np.median(left - right, 0)[1]) < abs(own) / 2 and (before + after) / 2 / own < USUAL.most_spill
+    alone = abs(np.median(left - right, 0)[1]) < abs(own) / 2 and (before + after) / 2 / own < MOST_SPILL
     offsets, levels = ([np.median(each[row::period, 1]) for row in range(period)] for each in (excess, middle))
     return bool(alone and min(np.ptp(offsets) / 4, np.ptp(levels)) < 0.05 * abs(own))

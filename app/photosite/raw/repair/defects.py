@@ -7,28 +7,18 @@ import numpy as np
 from photosite import cores
 from photosite.raw.mosaic import Mosaic
 from photosite.raw.repair.neighbours import ACROSS, CENTRE, DOWN, LINES, SITES_AT_ONCE, Neighbours, Sites, fill
-from photosite.raw.repair.prediction import Predictor
+from photosite.raw.repair.prediction import UNKNOWN, Predictor
+from photosite.rect import Rect
 
-
-@dataclass(frozen=True)
-class Evidence:
-    """What it takes to call a photosite defective."""
-
-    sigmas: float
-    ratio: float
-    """Of its sample to those of its colour nearby."""
-    most_spill: float
-    """The excess of the four adjacent photosites, as a share of its own."""
-    most_texture: float
-    """The deviations around it, as a share of its own."""
-
-
-USUAL = Evidence(sigmas=7, ratio=1.8, most_spill=0.05, most_texture=0.18)
-# After minutes of exposure defects are so common that less evidence will do, if the photosite is also this many of
-# the prediction's errors above it.
-AMONG_MANY = Evidence(sigmas=4, ratio=1.1, most_spill=0.1, most_texture=1)
-LEAST_ERRORS = 5
+# A defect lies this many σ from the samples of its colour nearby, and this many times above them.
+SIGMAS, RATIO = 7, 1.8
+# As shares of its own excess: that of the four adjacent photosites, and the deviations around it.
+MOST_SPILL, MOST_TEXTURE = 0.05, 0.18
+# After minutes of exposure hot photosites are so common that the network may judge all that stand out by this much.
+SUSPECT_SIGMAS = 3
 MANY_SHARE, LEAST_MANY = 7e-4, 40
+# As logarithms. Real glints are worth a little more than what is left of a hot photosite costs.
+HOT_ODDS, SOUND_ODDS = 0.5, -4
 # The sharpest lens puts this share of a point's peak into each adjacent photosite.
 LEAST_SPILL = 0.12
 SATURATED = 0.98
@@ -36,22 +26,39 @@ SATURATED = 0.98
 
 def repair_defects(mosaic: Mosaic, gain: float, read_variance: float, balance: np.ndarray) -> int:
     """Returns how many there were."""
-    samples, floor = mosaic.samples.ravel(), 3 * read_variance**0.5 + gain
-    predictor = Predictor(mosaic, floor)
+    samples, predictor = mosaic.samples.ravel(), Predictor(mosaic, gain, read_variance, balance)
+    sites = _Search(mosaic, gain, read_variance, balance).repair()
+    samples[sites] = predictor.judged(sites, np.full(len(sites), UNKNOWN, np.float32)).sample
+    if len(sites) <= max(LEAST_MANY, MANY_SHARE * samples.size):
+        return len(sites)
+    suspects = np.setdiff1d(suspects_of(mosaic, gain, read_variance), sites, assume_unique=True)
+    recorded = samples[suspects]
+    # The second time, the hot ones among their neighbours are gone.
+    for _ in range(2):
+        odds, sample = predictor.judged(suspects, recorded)
+        samples[suspects] = np.where(odds > HOT_ODDS, sample, recorded)
+        suspects, recorded = suspects[odds > SOUND_ODDS], recorded[odds > SOUND_ODDS]
+    return len(sites) + int((odds > HOT_ODDS).sum())
 
-    def predicted(sites: Sites) -> tuple[np.ndarray, ...]:
-        parts = cores.over_parts(sites, predictor.predict, 20 * SITES_AT_ONCE) or [predictor.predict(sites)]
-        return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
-    sites, _ = _Search(mosaic, gain, read_variance, balance, USUAL).repair()
-    if len(sites) > max(LEAST_MANY, MANY_SHARE * samples.size):
-        suspects, recorded = _Search(mosaic, gain, read_variance, balance, AMONG_MANY).repair()
-        expected, error = predicted(suspects)
-        sound = np.isfinite(error) & (recorded - expected < LEAST_ERRORS * error)
-        samples[suspects[sound]] = recorded[sound]
-        sites = np.concatenate([sites, suspects[~sound]])
-    samples[sites] = predicted(sites)[0]
-    return len(sites)
+def suspects_of(mosaic: Mosaic, gain: float, read_variance: float) -> Sites:
+    period, width = mosaic.period, mosaic.frame.width
+
+    def find(rows: slice) -> Sites:
+        band = mosaic.window(
+            Rect(-period, rows.start - period, width + 2 * period, rows.stop - rows.start + 2 * period)
+        )
+        inner, before, after = slice(period, -period), slice(-2 * period), slice(2 * period, None)
+        sides = np.stack([band[before, inner], band[after, inner], band[inner, before], band[inner, after]])
+        return np.flatnonzero(is_suspect(band[inner, inner], sides, gain, read_variance)) + rows.start * width
+
+    return np.concatenate(cores.over_bands(mosaic.frame.height, find, 48))
+
+
+def is_suspect(own: np.ndarray, sides: np.ndarray, gain: float, read_variance: float) -> np.ndarray:
+    """Whether it is well above the mean of the samples one period up and down, or of those left and right."""
+    usual = np.minimum(sides[0] + sides[1], sides[2] + sides[3]) / 2
+    return own > 1.1 * usual + SUSPECT_SIGMAS * np.sqrt(gain * usual.clip(0) + (read_variance + gain**2))
 
 
 @dataclass(frozen=True)
@@ -60,12 +67,11 @@ class _Search:
     gain: float
     read_variance: float
     balance: np.ndarray
-    evidence: Evidence
 
-    def repair(self) -> tuple[Sites, np.ndarray]:
-        """Fills the defects in roughly. Returns them, and what they had recorded."""
+    def repair(self) -> Sites:
+        """Fills the defects in roughly."""
         samples = self.mosaic.samples
-        sites, recorded = [np.zeros(0, int)], [np.zeros(0, np.float32)]
+        sites = [np.zeros(0, int)]
         suspects = np.concatenate(cores.over_bands(len(samples), self._suspects, 48))
         # One defect can hide another, so their neighbours get a second look.
         for _ in range(3):
@@ -73,21 +79,19 @@ class _Search:
                 break
             found = np.concatenate(cores.over_parts(suspects, self._defective, SITES_AT_ONCE))
             sites.append(found)
-            recorded.append(samples.ravel()[found])
             fill(self.mosaic, found, float(self._margin(np.float32(0))))
             near = np.unique(found[:, None] + np.delete(DOWN * samples.shape[1] + ACROSS, CENTRE))
             suspects = self._standing_out(near[(near >= 0) & (near < samples.size)])
-        unique, first = np.unique(np.concatenate(sites), return_index=True)
-        return unique, np.concatenate(recorded)[first]
+        return np.unique(np.concatenate(sites))
 
     def _margin(self, level: np.ndarray | np.float32) -> np.ndarray:
         # The term in gain alone allows for Poisson's long tail when there are few photons.
-        return self.evidence.sigmas * np.sqrt(self.gain * np.maximum(level, 0) + (self.read_variance + self.gain**2))
+        return SIGMAS * np.sqrt(self.gain * np.maximum(level, 0) + (self.read_variance + self.gain**2))
 
     def _suspects(self, rows: slice) -> Sites:
         """A quick sieve along the row: a step up or down, and one back after one or two samples of the colour."""
         band, period = self.mosaic.samples[rows].ravel(), self.mosaic.period
-        limit = band * np.float32(self.evidence.ratio)
+        limit = band * np.float32(RATIO)
         limit += np.float32(self._margin(np.float32(0)) * 0.7)
         rises, falls = band[period:] > limit[:-period], band[:-period] > limit[period:]
         step, near, far = slice(-2 * period), slice(period, -period), slice(2 * period, None)
@@ -108,12 +112,8 @@ class _Search:
         return sites[hot | dark]
 
     def _apart(self, value: np.ndarray, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        ratio = self.evidence.ratio
-        hot = (value > ratio * high) & (value - high > self._margin(high))
-        # Time makes photosites hot, not dead.
-        dark = (value * (2 * USUAL.ratio) < low) & (
-            low - value > self._margin(low) * USUAL.sigmas / self.evidence.sigmas
-        )
+        hot = (value > RATIO * high) & (value - high > self._margin(high))
+        dark = (value * (2 * RATIO) < low) & (low - value > self._margin(low))
         return hot, dark
 
     def _defective(self, sites: Sites) -> Sites:
@@ -124,14 +124,14 @@ class _Search:
         balance = self.balance.astype(np.float32)[around.colours]
         excess = (value - usual) * balance[:, CENTRE]
         shares = np.nan_to_num((around.values - around.usual) * balance / np.where(excess, excess, np.nan)[:, None])
-        noise = self._margin(around.usual) * balance / self.evidence.sigmas / np.maximum(abs(excess), 1e-9)[:, None]
+        noise = self._margin(around.usual) * balance / SIGMAS / np.maximum(abs(excess), 1e-9)[:, None]
         # The strongest deviation may be a second defect, so it is left out.
         *_, fourth, _, texture, _ = np.sort((abs(shares) - 2 * np.nan_to_num(noise)).clip(0)).T
         across, down = shares[:, LINES[:2]].mean(2).T
         # Saturated neighbours hide how much has spilt into them.
         hot &= (around.values[:, LINES[:2]] >= SATURATED).sum((1, 2)) < 2
         spill = (across + down) / 2
-        alone = (spill < self.evidence.most_spill) & (texture < self.evidence.most_texture)
+        alone = (spill < MOST_SPILL) & (texture < MOST_TEXTURE)
         # The true peak of a point that saturates its photosite is higher still, and so is its spill.
         stuck = (value >= SATURATED) & (spill < LEAST_SPILL)
         # Two defects side by side spill along one axis only, which shows where the ground is even.

@@ -1,74 +1,135 @@
-"""Predicts a photosite from the 48 around it, by weights that are fitted to the frame itself.
+"""A very small network that judges a photosite by the 80 around it: whether it is hot, and what it should have read.
 
-How detail runs on from one photosite to the next depends on the lens and the subject. On sharp texture, weights that
-have learnt it leave a third as many visible errors as a rule that follows edges.
+`python -m training defects` makes its weights.
 """
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from photosite import cores, folders
 from photosite.raw.mosaic import Mosaic
-from photosite.raw.repair.neighbours import Sites
+from photosite.raw.pattern import BAYER, XTRANS
+from photosite.raw.repair.neighbours import SITES_AT_ONCE, Sites
 
-REACH = 3
-_DOWN, _ACROSS = (axis.ravel() for axis in np.mgrid[-REACH : REACH + 1, -REACH : REACH + 1])
-_CENTRE = len(_DOWN) // 2
-_NEARNESS = (np.exp(-(_DOWN**2 + _ACROSS**2) / 8) * (np.arange(len(_DOWN)) != _CENTRE)).astype(np.float32)
-EXAMPLES = 3000
-"""For each place in the pattern."""
-LEAST_SIDE = 64
+WEIGHTS_FILE = "defects.npz"
+REACH = 4
+_OFFSETS = np.mgrid[-REACH : REACH + 1, -REACH : REACH + 1].reshape(2, -1)
+CENTRE = _OFFSETS.shape[1] // 2
+_NEARNESS = (np.exp(-(_OFFSETS**2).sum(0) / 8) * _OFFSETS.any(0)).astype(np.float32)
+UNKNOWN = 4
+"""In place of a sample that says nothing of the scene."""
 
 
+class Place(NamedTuple):
+    """A photosite's surroundings, turned and mirrored so that all places that are alike look the same."""
+
+    kind: tuple[int, ...]
+    """Their colours, with red and blue exchanged if need be."""
+    offsets: np.ndarray
+    colours: np.ndarray
+
+
+def place_at(pattern: np.ndarray, y: int, x: int) -> Place:
+    places = []
+    for axes, down, across in np.ndindex(2, 2, 2):
+        offsets = _OFFSETS[[axes, 1 - axes]] * [[1 - 2 * down], [1 - 2 * across]]
+        colours = pattern[(y + offsets[0]) % len(pattern), (x + offsets[1]) % len(pattern)]
+        places += [Place(tuple(named.tolist()), offsets, colours) for named in (colours, 2 - colours)]
+    return min(places, key=lambda place: place.kind)
+
+
+@cache
+def kinds() -> list[tuple[int, ...]]:
+    """Each has a first layer of its own. The others serve them all."""
+    return sorted({place_at(each, y, x).kind for each in (BAYER, XTRANS) for y, x in np.ndindex(3, 3)})
+
+
+class Seen(NamedTuple):
+    """What the network is given, and the level and unit of the square root that it returns."""
+
+    features: np.ndarray
+    usual: np.ndarray
+    unit: np.ndarray
+
+
+class Judged(NamedTuple):
+    odds: np.ndarray
+    """Their logarithm, that each photosite is hot, in a frame where one in 200 is."""
+    sample: np.ndarray
+    """What it should have read if so."""
+
+
+@dataclass(frozen=True)
 class Predictor:
-    """It works on the square roots of the samples, over `floor`, and on their departures from each colour's mean."""
+    mosaic: Mosaic
+    gain: float
+    read_variance: float
+    balance: np.ndarray
 
-    def __init__(self, mosaic: Mosaic, floor: float) -> None:
-        self._mosaic, self._floor = mosaic, floor
-        self._fitted: dict[int, tuple[np.ndarray, np.ndarray, float]] = {}
+    @property
+    def floor(self) -> float:
+        """Added before the square root, which would lose negative samples."""
+        return float(4 * self.read_variance**0.5 + self.gain)
 
-    def predict(self, sites: Sites) -> tuple[np.ndarray, np.ndarray]:
-        """The samples to expect, and their usual error. At the frame's edge, the samples themselves and infinity."""
-        (height, width), period = self._mosaic.samples.shape, self._mosaic.period
-        values, errors = self._mosaic.samples.ravel()[sites], np.full(len(sites), np.inf, np.float32)
-        y, x = np.divmod(sites, width)
-        inside = (np.minimum(y, x) >= REACH) & (y < height - REACH) & (x < width - REACH)
-        phases = np.where(inside & (min(height, width) >= LEAST_SIDE), y % period * period + x % period, -1)
-        for phase in np.unique(phases[phases >= 0]).tolist():
-            averaging, weights, error_share = self._fitted.get(phase) or self._fit(phase)
-            chosen = phases == phase
-            detail, usual, roughness = _detail(self._roots(sites[chosen]), averaging)
-            root = (usual + detail @ weights).clip(self._floor**0.5 / 2)
-            values[chosen], errors[chosen] = np.minimum(root**2 - self._floor, 1), 2 * root * error_share * roughness
-        return values, errors
-
-    def _roots(self, sites: Sites) -> np.ndarray:
-        around = self._mosaic.samples.ravel()[sites[:, None] + (_DOWN * self._mosaic.frame.width + _ACROSS)]
-        return np.sqrt((around + self._floor).clip(0))
-
-    def _fit(self, phase: int) -> tuple[np.ndarray, np.ndarray, float]:
-        pattern, period, (height, width) = self._mosaic.pattern, self._mosaic.period, self._mosaic.samples.shape
+    def by_place(self, sites: Sites) -> list[tuple[Place, np.ndarray]]:
+        """The places that the network knows, each with the indices of its sites."""
+        pattern, period = self.mosaic.pattern, self.mosaic.period
         assert pattern is not None
-        top, left = divmod(phase, period)
-        colours = pattern[(top + _DOWN) % period, (left + _ACROSS) % period]
-        averaging = _NEARNESS[:, None] * (colours[:, None] == colours)
-        averaging /= averaging.sum(0) + 1e-9
+        y, x = np.divmod(sites, self.mosaic.frame.width)
+        phases = y % period * period + x % period
+        places = {phase: place_at(pattern, *divmod(phase, period)) for phase in np.unique(phases).tolist()}
+        return [(place, np.flatnonzero(phases == phase)) for phase, place in places.items() if place.kind in kinds()]
 
-        rng, rim = np.random.default_rng(phase), -(-REACH // period) + 1
-        y, x = (rng.integers(rim, side // period - rim, EXAMPLES) * period for side in (height, width))
-        roots = self._roots((y + top) * width + x + left)
-        detail, usual, roughness = _detail(roots, averaging)
-        wanted = roots[:, _CENTRE] - usual
-        # A few hard edges, or defects that are still there, must not decide the weights.
-        weighted = (detail / (roughness + abs(wanted) + np.median(roughness))[:, None]).T.astype(float)
-        moments = weighted @ detail
-        damping = (1e-3 * moments.trace() / len(moments) + 1e-12) * np.eye(len(moments))
-        weights = np.linalg.solve(moments + damping, weighted @ wanted).astype(np.float32)
-        self._fitted[phase] = averaging, weights, 1.48 * float(np.median(abs(wanted - detail @ weights) / roughness))
-        return self._fitted[phase]
+    def seen(self, place: Place, sites: Sites, own: np.ndarray) -> Seen:
+        samples = self.mosaic.around(sites, place.offsets)
+        samples[:, CENTRE] = own
+        balance = (self.balance[place.colours] / self.balance[place.colours[CENTRE]]).astype(np.float32)
+        roots = np.sqrt((samples * balance + self.floor).clip(0))
+        members = np.eye(3, dtype=np.float32)[list(place.kind)]
+        means = roots @ (members * _NEARNESS[:, None] / (_NEARNESS @ members))
+        detail, usual = roots - means @ members.T, means[:, place.kind[CENTRE]]
+        sigma = np.sqrt(self.gain * (usual**2 - self.floor).clip(0) + self.read_variance) / (2 * usual + 1e-6)
+        unit = 2 * abs(detail) @ (_NEARNESS / _NEARNESS.sum()) + sigma + 1e-5
+        # A second defect nearby must not drown the rest.
+        detail /= unit[:, None]
+        detail = np.minimum(detail / np.sqrt(1 + abs(detail) / 4), 5)
+        levels = np.log(np.column_stack([means / unit[:, None] + 1, unit])) / 2
+        blown = np.minimum(own, 1) ** 8, np.minimum(usual, 1) ** 8
+        return Seen(np.column_stack([detail, levels, 2 * sigma / unit, *blown]).astype(np.float32), usual, unit)
+
+    def judged(self, sites: Sites, own: np.ndarray) -> Judged:
+        """`own` is what they recorded. In a pattern that the network does not know, they stay as they are."""
+        judged = np.stack([np.zeros_like(own), self.mosaic.samples.ravel()[sites]])
+        for place, indices in self.by_place(sites):
+
+            def judge(some: np.ndarray, place: Place = place) -> None:
+                features, usual, unit = self.seen(place, sites[some], own[some])
+                odds, detail = _network(kinds().index(place.kind), features).T
+                judged[:, some] = odds, np.minimum((usual + detail * unit).clip(0) ** 2 - self.floor, 1)
+
+            cores.over_parts(indices, judge, SITES_AT_ONCE)
+        return Judged(*judged)
 
 
-def _detail(roots: np.ndarray, averaging: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The neighbours' departures, the mean of the site's colour, and the size of the departures."""
-    usual = roots @ averaging
-    detail = roots - usual
-    detail[:, _CENTRE] = 0
-    return detail, usual[:, _CENTRE], np.sqrt(detail**2 @ (_NEARNESS / _NEARNESS.sum())) + 1e-6
+@cache
+def _weights() -> dict[str, np.ndarray]:
+    with np.load(folders.bundled("models") / WEIGHTS_FILE) as file:
+        return {name: array.astype(np.float32) for name, array in file.items()}
+
+
+def _network(kind: int, features: np.ndarray) -> np.ndarray:
+    weights = _weights()
+    return network(weights, features @ weights["first"][kind] + weights["first_bias"][kind])
+
+
+def network(weights: Mapping[str, Any], x: Any) -> Any:
+    """From the first layer's result on. Training calls it too, with tensors."""
+    for inner, bias, outer in zip(weights["inner"], weights["inner_bias"], weights["outer"], strict=True):
+        both = x @ inner + bias
+        half = both.shape[1] // 2
+        x = x + (both[:, :half] * both[:, half:].clip(0, 1)) @ outer
+    return x @ weights["last"]
