@@ -14,7 +14,6 @@ from photosite.render.stages.stage import Optionals, Stage, Work
 FILTER_REACH = 4
 # In the view's pixels. Smaller shifts of red and blue cannot be seen.
 LEAST_LATERAL_COLOUR = 0.1
-LARGEST_SMALL_SHIFT = 0.6
 # The parts of an export then share one texture, which saves clearing a new one for each.
 SIZE_STEP = 32
 
@@ -57,10 +56,8 @@ def _resampled(work: Work, rect: Rect, source: Image) -> Image:
         return Image(source.texture, source.rect.moved(*(-side for side in view.warp.shift)), source.version)
     inputs, values = work.warp_inputs(rect)
     optional: Optionals = {name: grids.get(name) for name in ("shading", "lateral_colour")}
-    shift = 0.0 if lens.lateral_colour is None else float(abs(lens.lateral_colour).max())
-    if shift * view.scale < LEAST_LATERAL_COLOUR:
+    if lens.lateral_colour is not None and abs(lens.lateral_colour).max() * view.scale < LEAST_LATERAL_COLOUR:
         optional["lateral_colour"] = None
-    bicubic = bool(view.scale >= 1 and not view.warp.keeps_pixels)
     shaded = None
     if view.warp.lens and optional["shading"]:
         shaded = work.passes.kept("shaded", lens, lambda: _shaded_displacement(lens, view.warp.sensor))
@@ -76,8 +73,7 @@ def _resampled(work: Work, rect: Rect, source: Image) -> Image:
         "source_scale": 0.5**view.level,
         "reduce": bool(view.scale < 1),
         "spread": 0.3 * 0.5**view.level / view.scale - 0.15,
-        "between_pixels": bicubic,
-        "small_shifts": bicubic and switches["lateral_colour"] and shift < LARGEST_SMALL_SHIFT,
+        "between_pixels": not view.warp.keeps_pixels,
     }
     return work.passes.run("resample", Shader("resample"), rect, {**inputs, **bound, "source": source}, values)
 
