@@ -8,12 +8,15 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
+# ONNX Runtime and lensfunpy have no build for a later one yet.
+PYTHON_VERSION = (ROOT / ".python-version").read_text(encoding="utf-8").strip()
 # What Qt and wgpu need of a Linux system, and the Debian package of each.
 LIBRARIES = {
     "dbus-1": "libdbus-1-3",
@@ -47,15 +50,30 @@ def install_system_libraries() -> None:
         print("If Photosite does not start, install what Debian calls:", *missing, file=sys.stderr)
 
 
+def create_environment() -> None:
+    """If this Python is of another version, uv finds the right one or downloads it."""
+    if sys.version.startswith(f"{PYTHON_VERSION}."):
+        venv.create(VENV, clear=True, with_pip=True, symlinks=os.name != "nt")
+        return
+    print(f"Looking for Python {PYTHON_VERSION}, and downloading it if it is missing.", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        venv.create(folder, with_pip=True, symlinks=os.name != "nt")
+        scripts = Path(folder, SCRIPTS.name)
+        subprocess.run([scripts / "python", "-m", "pip", "install", "--quiet", "uv"], check=True)
+        subprocess.run([scripts / "uv", "venv", "--quiet", "--clear", f"--python={PYTHON_VERSION}", VENV], check=True)
+    subprocess.run([SCRIPTS / "python", "-m", "ensurepip"], check=True, stdout=subprocess.DEVNULL)
+
+
 def install(extras: str) -> None:
     """Does nothing, and needs no network, unless the dependencies have changed."""
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + f"{ROOT}{extras}".encode()).hexdigest()
-    stamp = VENV / f"installed-{wanted[:16]}"
+    stamp = VENV / f"installed-{PYTHON_VERSION}-{wanted[:16]}"
     if stamp.exists():
         return
     if sys.platform == "linux":
         install_system_libraries()
-    venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+    if not any(VENV.glob(f"installed-{PYTHON_VERSION}-*")):
+        create_environment()
     subprocess.run([SCRIPTS / "python", "-m", "pip", "install", "--editable", f".{extras}"], cwd=ROOT, check=True)
     stamp.touch()
 
@@ -69,8 +87,6 @@ def main(arguments: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Photosite needs Python 3.11 or later.")
     try:
         sys.exit(int(main(sys.argv[1:])))
     except (subprocess.CalledProcessError, FileNotFoundError) as error:

@@ -41,7 +41,7 @@ def run(command: list[str], cores: int | None = None) -> float:
 def gigabytes(pid: int, field: str = "VmRSS", file: str = "status") -> float:
     try:
         found = re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/{file}").read_text())
-    except (FileNotFoundError, ProcessLookupError):  # It has ended meanwhile.
+    except FileNotFoundError, ProcessLookupError:  # It has ended meanwhile.
         return 0
     return int(found[1]) * 1024 / 1e9 if found else 0
 

@@ -20,7 +20,7 @@ def keep_libraries_private() -> None:
 if __name__ == "__main__":
     try:
         multiprocessing.freeze_support()  # The decoder's process is this same program.
-    except (OSError, EOFError):  # Its parent has ended meanwhile. Windows would show the traceback in a dialog.
+    except OSError, EOFError:  # Its parent has ended meanwhile. Windows would show the traceback in a dialog.
         sys.exit(1)
     if sys.platform == "linux":
         keep_libraries_private()

@@ -15,6 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 LOCK = ROOT / "packaging" / "requirements.lock"
+PYTHON_VERSION = (ROOT / ".python-version").read_text(encoding="utf-8").strip()
 TOOLS = ("bwrap", "micromamba", "mmdebstrap", "uv")
 # Debian 13 has Wine 10. Debian 12's lacks what wgpu needs.
 DEBIAN = "trixie"
@@ -50,7 +51,7 @@ class Windows:
         wanted = hashlib.sha256(LOCK.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
         for name, step in {
             "debian": self._install_debian,
-            "python": self._install_python,
+            f"python-{PYTHON_VERSION}": self._install_python,
             f"packages-{wanted[:16]}": self._install_packages,
             "prefix": self._make_prefix,
         }.items():
@@ -71,13 +72,14 @@ class Windows:
         _run("mmdebstrap", "--variant=apt", f"--include={DEBIAN_PACKAGES}", DEBIAN, self._debian)
 
     def _install_python(self) -> None:
+        shutil.rmtree(self._python, ignore_errors=True)
         options = ("--yes", "--quiet", "--platform=win-64", "--override-channels", "--channel=conda-forge")
-        _run("micromamba", "create", *options, "--prefix", self._python, "python=3.11", "ucrt")
+        _run("micromamba", "create", *options, "--prefix", self._python, f"python={PYTHON_VERSION}", "ucrt")
         # Micromamba puts pip there, and Windows would take it for Lib.
         shutil.rmtree(self._python / "lib", ignore_errors=True)
 
     def _install_packages(self) -> None:
-        platform = ("--python-platform=windows", "--python-version=3.11", f"--python={sys.executable}")
+        platform = ("--python-platform=windows", f"--python-version={PYTHON_VERSION}", f"--python={sys.executable}")
         wanted = ("--constraints", LOCK, "--editable", f"{ROOT}[test,training,packaging]")
         _run("uv", "pip", "install", "--quiet", *platform, "--target", self._packages, *wanted)
 

@@ -1,11 +1,11 @@
 import shutil
 import subprocess
+from compression import zstd
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-import zstandard
 
 torch = pytest.importorskip("torch", reason="the training extra is not installed")
 
@@ -89,7 +89,7 @@ def test_the_half_size_model_is_the_committed_weights_and_keeps_a_ramp_in_place(
 def test_the_defect_network_trains_into_the_file_that_the_app_reads(tmp_path, monkeypatch):
     for part in ("training", "validation"):
         (tmp_path / part).mkdir()
-        (tmp_path / part / "a.zst").write_bytes(zstandard.compress(CROP.tobytes()))
+        (tmp_path / part / "a.zst").write_bytes(zstd.compress(CROP.tobytes()))
     monkeypatch.setattr(defects, "FRAMES_PER_ROUND", 12)
     defects.train_defects(tmp_path, tmp_path, 1, None)
     made, shipped = (np.load(folder / WEIGHTS_FILE) for folder in (tmp_path, folders.bundled("models")))
@@ -100,7 +100,7 @@ def test_the_defect_network_trains_into_the_file_that_the_app_reads(tmp_path, mo
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
     for part in ("training", "validation"):
         (tmp_path / part).mkdir()
-        (tmp_path / part / "a.zst").write_bytes(zstandard.compress(CROP.tobytes()))
+        (tmp_path / part / "a.zst").write_bytes(zstd.compress(CROP.tobytes()))
     recipe = Recipe(Architecture((16, 16), (0, 1), (1,)), steps=10, batch=2, side=48)
     monkeypatch.setattr(loop, "SAVE_EVERY", 4)
     torch.manual_seed(0)
@@ -126,7 +126,7 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
 def test_a_run_with_workers_ends_by_the_clock_in_8_bits(tmp_path):
     for part in ("training", "validation"):
         (tmp_path / part).mkdir()
-        (tmp_path / part / "a.zst").write_bytes(zstandard.compress(CROP.tobytes()))
+        (tmp_path / part / "a.zst").write_bytes(zstd.compress(CROP.tobytes()))
     recipe = Recipe(Architecture((16, 16), (0, 1), (1,)), 10**9, 2, 48)
     loop.train(
         Checkpoint(recipe, Network(recipe.architecture), progress=0.6),
@@ -150,7 +150,7 @@ def test_a_checkpoint_of_an_earlier_release_opens(tmp_path):
 def test_training_lowers_the_error(tmp_path):
     for part in ("training", "validation"):
         (tmp_path / part).mkdir()
-        (tmp_path / part / "a.zst").write_bytes(zstandard.compress(CROP.tobytes()))
+        (tmp_path / part / "a.zst").write_bytes(zstd.compress(CROP.tobytes()))
     recipe = Recipe(Architecture((16, 16), (0, 1), (1,)), 120, 4, 48, 0.01, 0.003, quantised=False)
     torch.manual_seed(0)
     run = Checkpoint(recipe, Network(recipe.architecture))
@@ -213,7 +213,7 @@ def test_a_model_tuned_on_own_raws_is_used_by_the_app(tmp_path, capsys, request)
     assert "good.dng" not in complaints
     for part in ("training", "validation"):
         (tmp_path / "store" / part).mkdir(exist_ok=True)
-        (tmp_path / "store" / part / "a.zst").write_bytes(zstandard.compress(CROP.tobytes()))
+        (tmp_path / "store" / part / "a.zst").write_bytes(zstd.compress(CROP.tobytes()))
     assert sum(len(load_crops(part)) for part in (tmp_path / "store").iterdir()) >= 6
 
     run = Checkpoint(replace(RECIPES["fast"], steps=2), Checkpoint.load(WEIGHTS / "fast.pt").network)

@@ -24,7 +24,7 @@ jobs:
       fail-fast: false
       matrix:
         # A Linux build runs only where the C library is no older than its own.
-        system: [ubuntu-22.04, ubuntu-24.04-arm, windows-2025, macos-15, macos-15-intel]
+        system: [ubuntu-22.04, ubuntu-24.04-arm, windows-2025, macos-15]
     runs-on: ${{ matrix.system }}
     timeout-minutes: 90
     steps:
@@ -33,7 +33,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - name: Install the system's libraries
         if: runner.os == 'Linux'
         run: |

@@ -103,7 +103,7 @@ def _checked(adjustments: Values) -> Values:
             raise TypeError(f"{name} is not an adjustment; there are {', '.join(ADJUSTMENTS)}")
         try:
             plain |= {name: value} if isinstance(value, str) else to_plain(Edit, {name: value})
-        except (TypeError, IndexError):
+        except TypeError, IndexError:
             plain[name] = str(value)  # Reading that fails too, and says what is expected.
     return from_plain(Edit, plain)
 

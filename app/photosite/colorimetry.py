@@ -59,7 +59,7 @@ class RgbSpace:
         gamma, offset, slope, toe = self.curve
         return np.where(linear < toe, slope * linear, (1 + offset) * linear.clip(toe) ** (1 / gamma) - offset)
 
-    def from_space(self, other: "RgbSpace") -> np.ndarray:
+    def from_space(self, other: RgbSpace) -> np.ndarray:
         """The matrix from the other's linear RGB to its own."""
         return _conversion(other, self)
 

@@ -1,11 +1,11 @@
 """The crop store: small sRGB squares cut from the photographs, one zstd file per photo."""
 
 import random
+from compression import zstd
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import zstandard
 from PIL import Image
 
 from training.data.photos import Photo, listed_photos
@@ -32,14 +32,14 @@ def build_store(photos: Path, store: Path) -> None:
 def save_crops(crops: np.ndarray, store: Path, name: str, *, held_out: bool) -> int:
     file = store / ("validation" if held_out else "training") / f"{name}.zst"
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_bytes(zstandard.compress(crops.tobytes(), 1))
+    file.write_bytes(zstd.compress(crops.tobytes(), 1))
     return len(crops)
 
 
 def load_crops(folder: Path) -> list[np.ndarray]:
     crops: list[np.ndarray] = []
     for file in sorted(folder.glob("*.zst")):
-        crops.extend(np.frombuffer(zstandard.decompress(file.read_bytes()), np.uint8).reshape(-1, SIDE, SIDE, 3))
+        crops.extend(np.frombuffer(zstd.decompress(file.read_bytes()), np.uint8).reshape(-1, SIDE, SIDE, 3))
     if not crops:
         raise SystemExit(f"{folder} holds no crops. Run `python -m training crops` first.")
     return crops

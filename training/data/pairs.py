@@ -35,11 +35,11 @@ class Pair(NamedTuple):
     weight: Tensor
     """How much each pixel's error counts."""
 
-    def to(self, device: torch.device | str) -> "Pair":
+    def to(self, device: torch.device | str) -> Pair:
         return Pair(*(field.to(device) for field in self))
 
     @staticmethod
-    def stack(pairs: "list[Pair]") -> "Pair":
+    def stack(pairs: list[Pair]) -> Pair:
         return Pair(*(torch.stack(field) for field in zip(*pairs, strict=True)))
 
 

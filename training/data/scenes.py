@@ -103,9 +103,10 @@ def facade(photo: np.ndarray, rng: Generator) -> np.ndarray:
     cell = Image.fromarray(photo[top : top + size, left : left + size]).resize((cell_side,) * 2)
     draw = ImageDraw.Draw(cell)
     for _ in range(rng.integers(1, 6)):
-        (x, y), (width, height) = rng.integers(0, 30, 2), rng.choice([2, 4, 8, 20, 30, cell_side], 2)
-        x, y = x * (width < cell_side), y * (height < cell_side)
-        draw.rectangle((x, y, x + width, y + height), tuple(int(255 * value**0.4) for value in _colour(rng)))
+        corner, sides = rng.integers(0, 30, 2), rng.choice([2, 4, 8, 20, 30, cell_side], 2)
+        corner *= sides < cell_side
+        colour = tuple(int(255 * value**0.4) for value in _colour(rng))
+        draw.rectangle([*corner.tolist(), *(corner + sides).tolist()], colour)
 
     y, x = (np.mgrid[: 2 * side, : 2 * side].astype(np.float32) - side) / 2
     depth = 1 + rng.normal(0, 0.0022) * x + rng.normal(0, 0.0022) * y

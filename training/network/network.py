@@ -111,7 +111,7 @@ class Network(nn.Module):
     def device(self) -> torch.device:
         return self.packing.kernel.device
 
-    def configure(self, *, padded: bool, quantised: bool, body_type: torch.dtype | None = None) -> "Network":
+    def configure(self, *, padded: bool, quantised: bool, body_type: torch.dtype | None = None) -> Network:
         self.body_type = body_type
         for layer in self.modules():
             if isinstance(layer, Layer):
@@ -119,7 +119,7 @@ class Network(nn.Module):
         return self
 
     @torch.no_grad()
-    def inherit(self, parent: "Network") -> None:
+    def inherit(self, parent: Network) -> None:
         """Takes what fits of another network's weights. Blocks and channels that it lacks start by changing nothing."""
         if (parent.architecture.pattern, parent.shrink) != (self.architecture.pattern, self.shrink):
             raise SystemExit(f"{parent.architecture} does not fit into {self.architecture}")
@@ -129,7 +129,7 @@ class Network(nn.Module):
                 continue
             source = given.get(name)
             if isinstance(source, Conv) and (source.size, source.branches > 1) == (conv.size, conv.branches > 1):
-                outputs, inputs = map(min, conv.kernel.shape[:2], source.kernel.shape[:2])
+                outputs, inputs = map(min, conv.kernel.shape[:2], source.kernel.shape[:2], strict=False)
                 conv.kernel[:outputs] = 0
                 conv.kernel[:outputs, :inputs] = source.kernel[:outputs, :inputs]
                 conv.bias[:outputs] = source.bias[:outputs]

@@ -35,9 +35,7 @@ class Batches:
         return training_batch(self.crops, recipe.batch, recipe.side, self.pattern, rng)
 
 
-def lessons(
-    batches: Batches, first: int, device: str, workers: int, teacher: Network | None
-) -> Generator[Lesson, None, None]:
+def lessons(batches: Batches, first: int, device: str, workers: int, teacher: Network | None) -> Generator[Lesson]:
     """Without workers, each batch comes once and in order.
 
     A GPU outruns any number of workers, so with them each step draws from the latest batches that they have made.

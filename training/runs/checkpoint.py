@@ -33,7 +33,7 @@ class Checkpoint:
         partial.replace(path)
 
     @staticmethod
-    def load(path: Path) -> "Checkpoint":
+    def load(path: Path) -> Checkpoint:
         state = torch.load(path, "cpu")
         architecture = Architecture(**state["recipe"].pop("architecture"))
         network = Network(architecture)

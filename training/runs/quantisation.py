@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,8 +16,6 @@ from training.network.network import Network
 CALIBRATION_CROPS = 192
 # The largest activations are at hard edges, where an error shows least.
 RANGE_SHARE = 0.75
-
-Watched = TypeVar("Watched", bound=nn.Module)
 
 
 @torch.no_grad()
@@ -92,7 +90,7 @@ def _round(conv: Conv, scale: Tensor, moments: Tensor) -> None:
     conv.bias.copy_(weights[:, -1])
 
 
-def _watch(
+def _watch[Watched: nn.Module](
     network: Network,
     crops: list[np.ndarray],
     modules: list[Watched],

@@ -5,9 +5,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
 Point = tuple[float, float]
 FARTHEST_PLACE = 100
 
@@ -158,7 +157,7 @@ class Items(Control):
     kinds: Mapping[str, type]
 
 
-def declare(default: T, control: Control) -> T:
+def declare[T](default: T, control: Control) -> T:
     """A field of a record, which is a frozen dataclass."""
     return field(default=default, metadata={"control": control})
 

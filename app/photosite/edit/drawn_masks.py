@@ -22,7 +22,7 @@ class DrawnMask:
     offsets: Values
 
     @staticmethod
-    def parse(text: str) -> "DrawnMask":
+    def parse(text: str) -> DrawnMask:
         kind, *words = re.sub(r"\s*([,=])\s*", r"\1", text).split() or [""]
         if kind not in ("linear", "radial") or len(words) < 3 or not all("=" in word for word in words[2:]):
             raise ValueError(USAGE)

@@ -22,14 +22,14 @@ class Edit(Adjustments, Merging):
     masks: tuple[Mask, ...] = declare((), Items(MASKS, "Masks", "Local adjustments", {"mask": Mask}, in_panel=False))
     spots: tuple[Spot, ...] = declare((), Items(HEALING, "Spots", "Blemishes to cover", {"spot": Spot}, in_panel=False))
 
-    def changed(self, **values: Any) -> "Edit":
+    def changed(self, **values: Any) -> Edit:
         return with_values(self, values)
 
     def uses(self, name: str, neutral: float = 0) -> bool:
         """Whether a slider has an effect anywhere."""
         return getattr(self, name) != neutral or any(name in mask.offsets for mask in self.masks)
 
-    def differences(self, other: "Edit") -> Values:
+    def differences(self, other: Edit) -> Values:
         """This edit's values where they are not the other's."""
         return {name: getattr(self, name) for name in controls_of(Edit) if getattr(self, name) != getattr(other, name)}
 

@@ -43,7 +43,7 @@ def grading_table(edit: Adjustments) -> np.ndarray:
     highlights = 1 - eased((0.7 + 0.25 * overlap - tone) / (0.15 + 0.75 * overlap))
     midtones = eased(1 - abs(tone - 0.5) / (0.28 + 0.3 * overlap))
     table = np.zeros((len(lightness), 3))
-    for wheel, weight in zip(WHEELS, (shadows, midtones, highlights, 1), strict=True):
+    for wheel, weight in zip(WHEELS, (shadows, midtones, highlights, np.ones_like(tone)), strict=True):
         hue, saturation, luminance = (getattr(edit, f"{wheel}_{part}") for part in ("hue", "saturation", "luminance"))
         direction = oklab(np.array(colorsys.hsv_to_rgb(hue / 360, 0.25, 1)) ** 2.2)[1:]
         tint = direction / np.hypot(*direction) * STRONGEST_TINT * saturation / 100

@@ -6,14 +6,13 @@ there reads as None and cannot be set. The path of a word, such as `keywords/sea
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from photosite.edit.controls import Control, Items, Switch, controls_of
 from photosite.edit.notes import Words
 
-Record = TypeVar("Record")
-Values: TypeAlias = dict[str, Any]
-Plain: TypeAlias = "str | list[Plain] | dict[str, Plain] | None"
+type Values = dict[str, Any]
+type Plain = str | list[Plain] | dict[str, Plain] | None
 """What JSON and XMP can hold."""
 
 
@@ -37,7 +36,7 @@ def value_at(record: Any, path: str) -> Any:
     return value_at(value, rest) if rest and value is not None else value
 
 
-def with_values(record: Record, values: Mapping[str, Any]) -> Record:
+def with_values[Record](record: Record, values: Mapping[str, Any]) -> Record:
     changed: Values = {}
     for path, value in values.items():
         name, item_id, rest = _split(path)

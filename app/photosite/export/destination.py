@@ -83,7 +83,7 @@ class Destination:
         """None for a file that is not Photosite's."""
         try:
             return self._decoder.call(READ_RECORD, path)
-        except (OSError, PhotositeError):
+        except OSError, PhotositeError:
             return None
 
     def _is_unmarked_export_of(self, path: Path, raw: Path) -> bool:

@@ -38,7 +38,7 @@ class _Collector(Protocol):
 class Exporter:
     """For one kind of file."""
 
-    def __init__(self, renderer: PartRenderer, settings: ExportSettings, watermark: "Watermark | None" = None) -> None:
+    def __init__(self, renderer: PartRenderer, settings: ExportSettings, watermark: Watermark | None = None) -> None:
         self._renderer, self._settings, self._watermark = renderer, settings, watermark
         self.is_picture = settings.format in PICTURE_FORMATS
 

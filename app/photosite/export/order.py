@@ -50,7 +50,7 @@ class Order:
     notices: Sequence[str] = ()
 
     @staticmethod
-    def of(document: Document, overrides: Mapping[str, Any], masks: Sequence[DrawnMask] = ()) -> "Order":
+    def of(document: Document, overrides: Mapping[str, Any], masks: Sequence[DrawnMask] = ()) -> Order:
         sidecar = document.checked_sidecar()
         state = with_values(document.known, overrides)
         for frame in state.frames:  # An export whose frame has gone must not pass for one that is there already.
@@ -66,7 +66,7 @@ class Order:
         asked = to_plain(Edit, self.state.differences(Edit())), self.state.rating, list(map(vars, self.masks)), more
         return hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()[:16]
 
-    def open(self, decode: "Callable[[Path], Decoded]") -> "tuple[Photo, Edit]":
+    def open(self, decode: Callable[[Path], Decoded]) -> tuple[Photo, Edit]:
         raw, edit = self.key.raw, self.state.edit
         decoded = decode(raw)
         if fingerprint(raw) != self.key.fingerprint:

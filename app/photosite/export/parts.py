@@ -103,7 +103,7 @@ class PartRenderer:
 
     def _arrivals(
         self, sources: Sources, task: Inference | Merge | None, needed: Rect, untouched: bool
-    ) -> Generator[tuple[list[Rect], list[Rect]], None, None]:
+    ) -> Generator[tuple[list[Rect], list[Rect]]]:
         """Runs the network, and yields the tiles that it adds to the sources; or all at once, if it is off.
 
         With them come the areas that must stay in memory for the cache's half size, from which a fitted view opens.

@@ -95,7 +95,7 @@ class ExportSettings:
         """Those that can be stored. A preset has no names, which belong to one job."""
         return {name: getattr(self, name) for name, control in SETTINGS.items() if names or control.group != NAMES}
 
-    def for_each(self, presets: Mapping[str, Values]) -> "list[ExportSettings]":
+    def for_each(self, presets: Mapping[str, Values]) -> list[ExportSettings]:
         """Several presets get a folder each."""
         return [
             replace(self, folder=self.folder / name if len(presets) > 1 else self.folder, **values)

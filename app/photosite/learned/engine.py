@@ -46,7 +46,7 @@ class Engine:
         return f"CPU, {cores.COUNT} core{'s' * (cores.COUNT > 1)}" if name == CPU else f"GPU, {name}"
 
     @property
-    def half_size(self) -> "Engine":
+    def half_size(self) -> Engine:
         assert self.model.half_size
         return engine_for(self.model.half_size, self._preferred)
 

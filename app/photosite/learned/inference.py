@@ -43,7 +43,7 @@ class Inference:
         models = " ".join(model.digest for model in (self.engine.model, self.engine.model.half_size) if model)
         return f"{PREPROCESSING_VERSION} {self.mosaic_id} {models} {noise} {self.balance.round(4)} {self.overlooked}"
 
-    def with_engine(self, engine: Engine, overlooked: float) -> "Inference":
+    def with_engine(self, engine: Engine, overlooked: float) -> Inference:
         """The bright points are not looked for again."""
         other = replace(self, engine=engine, overlooked=overlooked)
         with self._surveying:

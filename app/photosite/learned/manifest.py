@@ -24,7 +24,7 @@ class Model:
     pattern: np.ndarray
     stride: int
     halo: int
-    half_size: "Model | None" = None
+    half_size: Model | None = None
     """What takes its place on the smooth parts of a frame."""
 
     @cached_property

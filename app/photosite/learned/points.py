@@ -45,7 +45,7 @@ class BrightPoints:
     rgb: np.ndarray
 
     @staticmethod
-    def find(mosaic: Mosaic, noise: NoiseModel, balance: np.ndarray) -> "BrightPoints":
+    def find(mosaic: Mosaic, noise: NoiseModel, balance: np.ndarray) -> BrightPoints:
         finder = _Finder(mosaic, noise, balance.astype(np.float32))
         peaks = finder.peaks()
         parts = cores.over_parts(peaks, finder.fit, AT_ONCE) or [finder.fit(peaks)]

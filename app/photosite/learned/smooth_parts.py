@@ -37,7 +37,7 @@ class SmoothParts:
     """For each corner of a cell, whether it touches detail. The two results are blended from corner to corner."""
 
     @staticmethod
-    def find(mosaic: Mosaic, noise: NoiseModel, cover: Rect) -> "SmoothParts":
+    def find(mosaic: Mosaic, noise: NoiseModel, cover: Rect) -> SmoothParts:
         def measure(rows: slice) -> np.ndarray:
             band = Rect(cover.left, cover.top + rows.start * CELL, cover.width, (rows.stop - rows.start) * CELL)
             return _variations(mosaic.window(band.grown(RIM)), noise)

@@ -41,7 +41,7 @@ class Agreement:
         for light, left, fixed in self._terms:
             if squares:  # What is already left out must not spoil its surroundings at the next size.
                 difference = cv2.pyrDown(difference * thrice(ramp(squares[-1], UNLIKE, ALIKE)))
-            variance = cv2.add(cv2.scaleAdd(light, gain, fixed), np.append(left * read_variance + 1e-14, 0))
+            variance = cv2.add(cv2.scaleAdd(light, gain, fixed), np.append(left * read_variance + 1e-14, np.float64(0)))
             scores = difference / cv2.sqrt(variance)
             # Most changes are of brightness, which the sum of the channels shows best.
             square = (channel_sum(scores * scores) + channel_sum(scores) ** 2) / 6

@@ -18,7 +18,7 @@ class Flow:
     """Of the first point, in both directions."""
     spacing: float
 
-    def scaled(self, factor: float) -> "Flow":
+    def scaled(self, factor: float) -> Flow:
         return Flow(self.shifts * np.float32(factor), self.origin * factor, self.spacing * factor)
 
     @cached_property
@@ -39,7 +39,7 @@ class Flow:
         return abs(float(np.degrees(np.arctan2(down, across))))
 
     @cached_property
-    def inverse(self) -> "Flow":
+    def inverse(self) -> Flow:
         shifts = -self.shifts
         for _ in range(6):  # A shift changes slowly with the place, so this converges quickly.
             shifts = -self.at(self.points + shifts)

@@ -23,7 +23,7 @@ class Scratch:
         self._lock = threading.Lock()
         self._file = _unnamed_file()
 
-    def keep(self, pixels: np.ndarray, rect: Rect) -> "Kept":
+    def keep(self, pixels: np.ndarray, rect: Rect) -> Kept:
         try:
             with self._lock:
                 start = self._file.seek(0, 2)

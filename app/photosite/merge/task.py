@@ -39,7 +39,7 @@ def even_tiles(area: Rect) -> list[Rect]:
 
 def task_for(
     photo: Photo, edit: Edit, cache: Cache | None, device: str = "", *, isolated: bool = True
-) -> "Inference | Merge | None":
+) -> Inference | Merge | None:
     """It raises rather than let one frame pass for a merge."""
     single = inference_for(photo, edit, device)
     if not edit.frames:

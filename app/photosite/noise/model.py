@@ -1,12 +1,11 @@
 """The noise of a sensor at one ISO."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     import numpy as np
 
-Level = TypeVar("Level", float, "np.ndarray")
 Source = Literal["table", "profile", "estimate"]
 SOURCE_NAMES: dict[Source, str] = {
     "table": "the camera's calibration table",
@@ -23,8 +22,8 @@ class NoiseModel:
     gain: float
     read_variance: float
 
-    def variance_at(self, level: Level) -> Level:
+    def variance_at[Level: (float, np.ndarray)](self, level: Level) -> Level:
         return self.gain * level + self.read_variance
 
-    def scaled(self, sigma_factor: float) -> "NoiseModel":
+    def scaled(self, sigma_factor: float) -> NoiseModel:
         return replace(self, gain=self.gain * sigma_factor**2, read_variance=self.read_variance * sigma_factor**2)

@@ -90,8 +90,9 @@ class Backdrops:
 
     def _thickets(self, reached: np.ndarray) -> np.ndarray:
         count, labels = cv2.connectedComponents((~reached).view(np.uint8), connectivity=4)
+        labels = labels.astype(int)
         sizes, twigs = np.bincount(labels.ravel()), np.bincount(labels[self._twigs], minlength=count)
-        return np.take((sizes < LARGEST_THICKET * reached.size) & (twigs > LEAST_TWIGS * sizes), labels.astype(int))
+        return np.take((sizes < LARGEST_THICKET * reached.size) & (twigs > LEAST_TWIGS * sizes), labels)
 
     def _blurs(self, backdrop: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The cells over which the brightness keeps falling from the backdrop, and where that ends."""

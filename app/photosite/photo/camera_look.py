@@ -28,7 +28,7 @@ class Look:
 
     @staticmethod
     @lru_cache(4)
-    def unpacked(text: str) -> "Look":
+    def unpacked(text: str) -> Look:
         try:
             numbers = np.frombuffer(unpack(text), "<i2") / STEPS
             return Look(float(numbers[-1]), numbers[:-1].reshape(NODES, NODES, NODES, 3))

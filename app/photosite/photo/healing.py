@@ -42,7 +42,7 @@ def area_of(spot: Spot, sensor: Rect) -> Rect:
     return Rect.enclosing(places.min(0) - RING * radius, places.max(0) + RING * radius)
 
 
-def patch_for(spot: Spot, photo: "Photo", lens: Lens) -> np.ndarray:
+def patch_for(spot: Spot, photo: Photo, lens: Lens) -> np.ndarray:
     """Over the spot's area: the gains for the source's red, green and blue, and how much of the source to take."""
     sensor = photo.mosaic.frame
     area, radii = area_of(spot, sensor), _radii(spot, sensor, MATCH_SIDE)
@@ -61,7 +61,7 @@ def patch_for(spot: Spot, photo: "Photo", lens: Lens) -> np.ndarray:
     return np.dstack([resample_grid(np.exp2(stops).reshape(*radii.shape, 3), PATCH_SIDE, PATCH_SIDE), cover])
 
 
-def best_offset(spot: Spot, photo: "Photo", lens: Lens, others: Sequence[Spot]) -> Point:
+def best_offset(spot: Spot, photo: Photo, lens: Lens, others: Sequence[Spot]) -> Point:
     """To a place near by whose ring looks like the spot's, and which has no blemish of its own."""
     sensor = photo.mosaic.frame
     area, radii = area_of(spot, sensor), _radii(spot, sensor, SEARCH_SIDE)
@@ -89,7 +89,7 @@ def _radii(spot: Spot, sensor: Rect, side: int) -> np.ndarray:
     return distances(area_of(spot, sensor), places, np.full(len(places), radius), (side, side))
 
 
-def _stops(photo: "Photo", area: Rect, side: int, lens: Lens) -> np.ndarray:
+def _stops(photo: Photo, area: Rect, side: int, lens: Lens) -> np.ndarray:
     """The logarithm of the evenly lit camera RGB there, as a small square. Beyond the sensor its edge goes on."""
     mosaic = photo.mosaic
     within = area & mosaic.frame if (area & mosaic.frame).area else Rect(0, 0, 1, 1)

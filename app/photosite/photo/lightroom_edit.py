@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from photosite.photo.photo import Photo
 
 
-def taken_over(imported: Imported, photo: "Photo") -> Values:
+def taken_over(imported: Imported, photo: Photo) -> Values:
     description = photo.description
     edit = with_values(Edit(), imported.crop.values(*description.crop[2:]) if imported.crop else {})
     turns, flipped = ORIENTATIONS[imported.orientation or description.orientation]

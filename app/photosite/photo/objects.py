@@ -25,12 +25,12 @@ def outline_of(packed: str) -> np.ndarray:
         shape = np.frombuffer(data, "<u2", 2)
         if not 0 < shape.min() <= shape.max() <= PAINTING_SIDE:
             raise ValueError(shape)
-        return np.frombuffer(data, np.uint8, offset=4).reshape(shape)
+        return np.frombuffer(data, np.uint8, offset=4).reshape(shape.tolist())
     except ValueError as error:
         raise PhotositeError("an object's outline in its edit is damaged") from error
 
 
-def full_outline(packed: str, photo: "Photo") -> np.ndarray:
+def full_outline(packed: str, photo: Photo) -> np.ndarray:
     """The same with the sensor's own size, for views and exports that show more than the stored one has."""
     from photosite.photo.edge_fit import at_full_size
 
@@ -38,7 +38,7 @@ def full_outline(packed: str, photo: "Photo") -> np.ndarray:
 
 
 class ObjectFinder:
-    def __init__(self, photo: "Photo") -> None:
+    def __init__(self, photo: Photo) -> None:
         from photosite.photo.edge_fit import EdgeFit, resized  # Its library is slow to import.
 
         self._turns = ORIENTATIONS[photo.description.orientation][0]

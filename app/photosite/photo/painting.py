@@ -28,7 +28,7 @@ def painting_size(sensor: Rect) -> tuple[int, int]:
     return max(1, round(sensor.width * scale)), max(1, round(sensor.height * scale))
 
 
-def edge_guide(photo: "Photo", width: int, height: int) -> np.ndarray:
+def edge_guide(photo: Photo, width: int, height: int) -> np.ndarray:
     """The roots of the balanced colours. They come from the mosaic, so that they do not depend on the edit."""
     channels = np.moveaxis(photo.mosaic.binned(photo.mosaic.frame, 1) * photo.profile.balance, 2, 0)
     images = (Image.fromarray(np.ascontiguousarray(each, np.float32)) for each in channels)

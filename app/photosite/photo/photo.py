@@ -46,7 +46,7 @@ class Photo:
     _dcp_profiles: dict[str, CameraProfile] = field(default_factory=dict, init=False)
 
     @staticmethod
-    def of(path: Path, decoded: Decoded, *, repair: bool = True) -> "Photo":
+    def of(path: Path, decoded: Decoded, *, repair: bool = True) -> Photo:
         description = decoded.capture.description
         mosaic, masked_variance, gain = normalise(decoded.capture)
         # A frame with blown highlights, by which a lower white is found, must be no brighter than the next.
@@ -87,7 +87,7 @@ class Photo:
     def lens(self, edit: Edit) -> Lens:
         return self.lenses.for_edit(edit)
 
-    def with_pixels(self, camera_rgb: np.ndarray) -> "Photo":
+    def with_pixels(self, camera_rgb: np.ndarray) -> Photo:
         """A linear photo with this one's colour, and no lens."""
         mosaic = Mosaic(camera_rgb.astype(np.float32), None)
         description = Description(mosaic.frame, 1, self.description.colour)
@@ -123,7 +123,7 @@ class Photo:
         sites = np.pad(sites, ((0, len(sites) % 2), (0, sites.shape[1] % 2), (0, 0)), "edge")
         return (sites[::2, ::2] + sites[1::2, ::2] + sites[::2, 1::2] + sites[1::2, 1::2]) / 4
 
-    def with_highlights(self, highlights: np.ndarray) -> "Photo":
+    def with_highlights(self, highlights: np.ndarray) -> Photo:
         """Adds to `small` what a bracket has above this frame's white. The tools that judge by it need that too."""
         photo = copy.copy(self)
         vars(photo)["small"] = self.small + highlights

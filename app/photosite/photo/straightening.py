@@ -34,14 +34,14 @@ class Frame(NamedTuple):
     height: float
 
     @staticmethod
-    def about(middle: ArrayLike, size: ArrayLike) -> "Frame":
+    def about(middle: ArrayLike, size: ArrayLike) -> Frame:
         return Frame(*np.r_[middle, size].tolist())
 
     @property
     def corners(self) -> np.ndarray:
         return self[:2] + CORNERS * self[2:] / 2
 
-    def scaled(self, factor: float) -> "Frame":
+    def scaled(self, factor: float) -> Frame:
         """Rounded down to whole pixels."""
         return Frame.about(self[:2], [max(1, int(side * factor + 1e-6)) for side in self[2:]])
 
@@ -67,7 +67,7 @@ class Straightening:
     stretch: float = 0
 
     @staticmethod
-    def of(width: int, height: int, edit: Edit) -> "Straightening":
+    def of(width: int, height: int, edit: Edit) -> Straightening:
         return Straightening(width, height, *(getattr(edit, name) for name in TILTS))
 
     @cached_property

@@ -47,14 +47,14 @@ class Warp:
     rows: tuple[tuple[float, ...], ...]
     """Of `matrix`, in a form that can be compared."""
     sensor: Rect
-    lens: "Lens | None"
+    lens: Lens | None
     """Only if it moves pixels."""
     straightening: Straightening
     cut: Frame
     """Which part of the straightened picture it is."""
 
     @staticmethod
-    def of(sensor: Rect, sensor_crop: Rect, orientation: int, edit: Edit, lens: "Lens | None" = None) -> "Warp":
+    def of(sensor: Rect, sensor_crop: Rect, orientation: int, edit: Edit, lens: Lens | None = None) -> Warp:
         width, height = sensor_crop.width, sensor_crop.height
         matrix = translation(sensor_crop.left + width / 2, sensor_crop.top + height / 2)
         for turns, mirrored in (ORIENTATIONS[orientation], (edit.quarter_turns, edit.flipped)):
@@ -68,10 +68,10 @@ class Warp:
         return Warp(int(cut.width), int(cut.height), _rows(matrix), sensor, moving, straightening, cut)
 
     @staticmethod
-    def identity(sensor: Rect) -> "Warp":
+    def identity(sensor: Rect) -> Warp:
         return Warp.of(sensor, sensor, 1, Edit())
 
-    def uncropped(self) -> "Warp":
+    def uncropped(self) -> Warp:
         """All of the straightened picture. Where its corners are empty, the pixels mean nothing."""
         cut = self.straightening.bounds(self.cut)
         rows = _rows(self.matrix @ translation(*cut.corners[0] - self.cut.corners[0]))
@@ -140,6 +140,6 @@ class View:
         return int(math.log2(1 / self.scale))
 
     @staticmethod
-    def whole(warp: Warp, long_edge: int | None = None) -> "View":
+    def whole(warp: Warp, long_edge: int | None = None) -> View:
         scale = min(1, long_edge / max(warp.width, warp.height)) if long_edge else 1
         return View(warp, scale, warp.frame(scale))

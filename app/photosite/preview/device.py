@@ -12,7 +12,7 @@ class Device:
         self._gpu: Gpu | None = None
         self._lock = threading.Lock()
 
-    def open(self) -> "Gpu":
+    def open(self) -> Gpu:
         # Imported on a worker's thread, so that the window is up before the graphics stack is.
         from photosite.render.devices import open_gpu
 

@@ -133,7 +133,7 @@ class LearnedPreview:
     def _if_possible(self, request: Request) -> LearnedResult | None:
         try:
             return self._asked_for(request)
-        except (PhotositeError, OSError):  # `start` will report it.
+        except PhotositeError, OSError:  # `start` will report it.
             return None
 
     @property

@@ -27,9 +27,7 @@ KEPT_BYTES = 600 * 2**20
 
 
 class Loader:
-    def __init__(
-        self, on_open: "Callable[[PhotoKey, Photo], None]", on_failure: Callable[[PhotoKey, str], None]
-    ) -> None:
+    def __init__(self, on_open: Callable[[PhotoKey, Photo], None], on_failure: Callable[[PhotoKey, str], None]) -> None:
         self._on_open, self._on_failure = on_open, on_failure
         self.on_prepared: Callable[[PhotoKey], None] = lambda _: None
         self.device = Device()
@@ -48,7 +46,7 @@ class Loader:
         self._start(partial(self._prepare, network), key, edit)
 
     def fetch(
-        self, key: PhotoKey, edit: Edit, is_wanted: Callable[[], bool], on_end: "Callable[[Photo | None, str], None]"
+        self, key: PhotoKey, edit: Edit, is_wanted: Callable[[], bool], on_end: Callable[[Photo | None, str], None]
     ) -> None:
         """Opens one more photo, if it is still wanted when its turn comes. `on_end` gets it, or else the reason."""
 
@@ -96,7 +94,7 @@ class Loader:
         except Exception:  # It will be reported when the photo is opened.
             logging.getLogger(__name__).exception("%s could not be prepared", key.raw)
 
-    def _load(self, photo_key: PhotoKey, edit: Edit) -> "Photo":
+    def _load(self, photo_key: PhotoKey, edit: Edit) -> Photo:
         path = photo_key.raw
         found = fingerprint(path)
         if photo_key.fingerprint not in ("", found):

@@ -27,7 +27,7 @@ class NetworkSettings:
 
 @dataclass(frozen=True)
 class Request:
-    photo: "Photo"
+    photo: Photo
     edit: Edit
     view: View
     network: NetworkSettings
@@ -62,7 +62,7 @@ class Frame:
 class Progress:
     """How far the network is with a photo."""
 
-    photo: "Photo"
+    photo: Photo
     done: int = 0
     total: int = 0
     computed: int = 0

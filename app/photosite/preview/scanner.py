@@ -95,7 +95,7 @@ class Scanner:
         document.record.makers_asked = True
         try:
             found = self._decoder.call(READ_SHOT, document.raw)
-        except (OSError, PhotositeError):  # Opening the file will tell the user what is wrong with it.
+        except OSError, PhotositeError:  # Opening the file will tell the user what is wrong with it.
             return
         document.record.shot = found._replace(**{key: x for key, x in document.shot._asdict().items() if x})
 

@@ -4,18 +4,15 @@ import logging
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable
-from typing import Generic, TypeVar
 
 from photosite import cores
 from photosite.raw.isolation import Decoder
-
-T = TypeVar("T")
 
 IDLE_S = 20
 CLOSING_PATIENCE_S = 2
 
 
-class WorkQueue(Generic[T]):
+class WorkQueue[T]:
     """A thread with a helper process, which inherits its niceness. Both end when they have been idle for a while."""
 
     def __init__(self, name: str, niceness: int, work: Callable[[Decoder, T], None]) -> None:

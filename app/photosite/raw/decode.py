@@ -37,7 +37,7 @@ def decode(path: Path) -> Decoded:
 def _read_dng(data: bytes) -> Capture:
     try:
         return dng.read(data)
-    except (PhotositeError, MemoryError):
+    except PhotositeError, MemoryError:
         raise
     except Exception as damage:
         # LibRaw knows the rare DNGs too: four-colour filters, and cameras' quirks in lossless JPEG.

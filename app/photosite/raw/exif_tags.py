@@ -22,7 +22,7 @@ class ExifTags:
             image.readMetadata()
 
     @staticmethod
-    def of_file(path: Path) -> "ExifTags":
+    def of_file(path: Path) -> ExifTags:
         """Reads no more of it than exiv2 looks at."""
         return ExifTags(np.memmap(path, mode="r").data if path.stat().st_size else b"")
 

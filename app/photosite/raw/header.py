@@ -35,7 +35,7 @@ class Shot(NamedTuple):
     """ISO, focal length, aperture and shutter, in words."""
 
     @staticmethod
-    def of(metadata: Metadata, fraction: str = "") -> "Shot":
+    def of(metadata: Metadata, fraction: str = "") -> Shot:
         time = 0.0
         with contextlib.suppress(ValueError):
             time = datetime.fromisoformat(metadata.taken[:19].replace(":", "-", 2)).replace(tzinfo=UTC).timestamp()

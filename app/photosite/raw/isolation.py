@@ -43,7 +43,7 @@ class Decoder:
         self._lock = threading.Lock()
         self._start()
 
-    def decode(self, path: Path) -> "Decoded":
+    def decode(self, path: Path) -> Decoded:
         return self.call(DECODE, path)
 
     def call(self, function: str, path: Path, *arguments: object) -> Any:

@@ -102,7 +102,7 @@ def _white_level(counts: np.ndarray, black: float, stated: float) -> float:
     near = tally[start : top + width + 1]
     middle = start + int(np.convolve(near, np.bartlett(2 * width + 1), "same").argmax())
     bottom = middle - max(width, top - middle)
-    piled, beneath = tally[bottom : top + width + 1].sum(), tally[max(0, bottom - 8 * width) : bottom].sum()
+    piled, beneath = int(tally[bottom : top + width + 1].sum()), int(tally[max(0, bottom - 8 * width) : bottom].sum())
     core = tally[middle - width : middle + width + 1].sum()
     if piled < max(least_pile, 2 * beneath) or core < 0.6 * piled:
         return stated

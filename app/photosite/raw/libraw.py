@@ -95,8 +95,6 @@ def _mosaic(raw: rawpy.RawPy) -> Capture:
 
 
 def _shot(raw: rawpy.RawPy) -> Metadata:
-    if not hasattr(raw, "lens"):  # The last rawpy for Intel Macs leaves this to the file's EXIF.
-        return Metadata()
     return Metadata(
         lens=raw.lens.model,
         iso=raw.other.iso_speed,

@@ -40,7 +40,7 @@ class Area(NamedTuple):
     column_pitch: int
 
     @staticmethod
-    def split_off(parameters: bytes) -> "tuple[Area, bytes]":
+    def split_off(parameters: bytes) -> tuple[Area, bytes]:
         return Area(*struct.unpack_from(">8I", parameters)), parameters[32:]
 
 

@@ -55,7 +55,7 @@ def _from_libraw(path: Path) -> tuple[Image.Image, int] | None:
         try:
             raw.open_file(str(path))
             embedded = raw.extract_thumb()
-        except (rawpy.LibRawError, UnicodeError):
+        except rawpy.LibRawError, UnicodeError:
             return None
         data = embedded.data
         image = Image.open(io.BytesIO(data)) if isinstance(data, bytes) else Image.fromarray(data)

@@ -26,7 +26,7 @@ def open_gpu() -> Gpu:
         if adapter.summary not in refused:
             try:
                 _draw_test_picture(gpu := Gpu(adapter))
-            except (RuntimeError, wgpu.GPUError, PhotositeError):
+            except RuntimeError, wgpu.GPUError, PhotositeError:
                 log.exception("%s is not used", adapter.summary)
                 refused.append(adapter.summary)
             else:
@@ -41,7 +41,7 @@ def _adapters() -> Iterator[wgpu.GPUAdapter]:
     """The system's choice, and then all others."""
     try:
         yield wgpu.gpu.request_adapter_sync(power_preference="high-performance")
-    except (RuntimeError, wgpu.GPUError):
+    except RuntimeError, wgpu.GPUError:
         log.exception("The system offers no graphics adapter")
     yield from wgpu.gpu.enumerate_adapters_sync()
 

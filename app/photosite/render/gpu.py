@@ -9,7 +9,7 @@ import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import wgpu
@@ -19,8 +19,8 @@ from photosite.photo.colour import LUMINANCE
 from photosite.rect import Rect
 from photosite.render.uniforms import Shapes, packed, uniforms_wgsl
 
-Texture: TypeAlias = wgpu.GPUTexture
-DeviceError: TypeAlias = wgpu.GPUError
+type Texture = wgpu.GPUTexture
+DeviceError = wgpu.GPUError
 Values = Mapping[str, Any]
 """Numbers, vectors and 3×3 matrices by name."""
 

@@ -4,14 +4,12 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from photosite.rect import Rect
 from photosite.render.gpu import Gpu, Shader, Texture, Values, shader_source
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ class Passes:
         self._results: dict[str, tuple[object, Image]] = {}
         self._kept: dict[str, tuple[object, Any]] = {}
 
-    def kept(self, slot: str, key: object, make: Callable[[], T]) -> T:
+    def kept[T](self, slot: str, key: object, make: Callable[[], T]) -> T:
         """What is made again only when `key` changes."""
         if slot not in self._kept or self._kept[slot][0] != key:
             self._kept[slot] = key, make()

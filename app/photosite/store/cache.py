@@ -7,11 +7,11 @@ import os
 import re
 import time
 from collections.abc import Iterable
+from compression import zstd
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import zstandard
 
 from photosite import folders
 from photosite.rect import Rect
@@ -25,6 +25,7 @@ TILE_NAME = re.compile(rf"(half-|small-)?\d+-\d+-\d+-\d+\.zst|{re.escape(PARTIAL
 BATCH_HANDICAP_S = 30 * 24 * 3600
 # Within this time, what other programs have done to the cache goes unnoticed, so that a batch need not look.
 MEASURED_FOR_S = 60
+PACKING: dict[int, int] = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.checksum_flag: 1}
 HALF_ONE = np.float16(1).view(np.uint16)
 
 
@@ -34,12 +35,12 @@ class Entry:
     prefix: str = ""
 
     @property
-    def halved(self) -> "Entry":
+    def halved(self) -> Entry:
         """Tiles of the same picture at half size."""
         return Entry(self.folder, "half-")
 
     @property
-    def small(self) -> "Entry":
+    def small(self) -> Entry:
         """What belongs to the picture as a whole."""
         return Entry(self.folder, "small-")
 
@@ -60,12 +61,12 @@ class Entry:
         file = self._file(rect)
         try:
             packed = file.read_bytes()
-            if zstandard.frame_content_size(packed) not in (6 * rect.area, 10 * rect.area):
-                raise zstandard.ZstdError
-            planes = np.frombuffer(zstandard.decompress(packed), np.uint8).reshape(-1, rect.height, rect.width)
+            if zstd.get_frame_info(packed).decompressed_size not in (6 * rect.area, 10 * rect.area):
+                raise zstd.ZstdError
+            planes = np.frombuffer(zstd.decompress(packed), np.uint8).reshape(-1, rect.height, rect.width)
         except OSError:
             return None
-        except zstandard.ZstdError:
+        except zstd.ZstdError:
             with contextlib.suppress(OSError):
                 file.unlink()
             return None
@@ -80,7 +81,7 @@ class Entry:
         """Of RGBA the alpha is taken to be 1. A merge's tile has five channels, which are all kept."""
         # High bytes are alike and low ones are not, so they compress far better apart.
         planes = np.moveaxis(pixels.view(np.uint8)[..., : 6 if pixels.shape[2] == 4 else 10], 2, 0)
-        packed = zstandard.ZstdCompressor(1, write_checksum=True).compress(np.ascontiguousarray(planes).data)
+        packed = zstd.compress(np.ascontiguousarray(planes).data, options=PACKING)
         with contextlib.suppress(OSError):
             self.folder.mkdir(parents=True, exist_ok=True)
             write_atomically(self._file(rect), packed, durable=False)
@@ -102,7 +103,7 @@ class Usage:
     size: int
 
     @staticmethod
-    def of(entry: Entry) -> "Usage":
+    def of(entry: Entry) -> Usage:
         return Usage(entry, entry.used_at(), sum(file.stat().st_size for file in entry.own_files()))
 
 
@@ -113,7 +114,7 @@ class Cache:
         self._measured_at = -math.inf
 
     @staticmethod
-    def of(preferences: Preferences) -> "Cache":
+    def of(preferences: Preferences) -> Cache:
         return Cache(Path(preferences.cache_folder or folders.user_cache()), preferences.cache_gigabytes * 1e9)
 
     def entry(self, identity: str) -> Entry:

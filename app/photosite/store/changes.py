@@ -32,7 +32,7 @@ class Outcome(NamedTuple):
     after: Values
 
     @property
-    def effective(self) -> "Outcome":
+    def effective(self) -> Outcome:
         """Without the values that it left as they were."""
         paths = [path for path, value in self.after.items() if self.before[path] != value]
         return Outcome({path: self.before[path] for path in paths}, {path: self.after[path] for path in paths})

@@ -6,11 +6,10 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from photosite.store.settings_file import Notify, set_aside
 
-T = TypeVar("T")
 Statement = tuple[str, list[Any]]
 """With the rows of values to run it for."""
 # No write waits for the disk. `flush` does, on a thread that has the time.
@@ -30,7 +29,7 @@ class Database:
             path.parent.mkdir(parents=True, exist_ok=True)
             self._connection = _connect(path)
             self._use(self._with_schema)
-        except (OSError, sqlite3.Error):
+        except OSError, sqlite3.Error:
             log.exception("%s cannot be opened", path)
             self._connection, self.durable = self._with_schema(_connect(":memory:")), False
 
@@ -58,7 +57,7 @@ class Database:
                 self._connection, self.durable = in_memory, False
                 _transact(in_memory, statements)
 
-    def _use(self, action: Callable[[sqlite3.Connection], T]) -> T:
+    def _use[T](self, action: Callable[[sqlite3.Connection], T]) -> T:
         with self._lock:
             try:
                 return action(self._connection)

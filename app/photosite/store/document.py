@@ -101,7 +101,7 @@ class Document:
     def rating(self) -> int:
         return self.state.rating
 
-    def versions(self) -> "list[Document]":
+    def versions(self) -> list[Document]:
         """The original and its copies."""
         copies, documents = self.record.value("copies"), self.original._copies
         for copy in copies:
@@ -136,7 +136,7 @@ class Document:
             raise PhotositeError(f"its copy {self.number} has been removed")
         return sidecar
 
-    def history(self, most: int = 200) -> "list[Step]":
+    def history(self, most: int = 200) -> list[Step]:
         from photosite.store.history import history
 
         self.identify()

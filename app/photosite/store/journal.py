@@ -66,7 +66,7 @@ class Journal(Database):
         self._take_over_format_1()
 
     @staticmethod
-    def if_present(notify: Notify) -> "Journal | None":
+    def if_present(notify: Notify) -> Journal | None:
         """For those who only read."""
         return Journal(notify) if journal_path().parent.exists() else None
 

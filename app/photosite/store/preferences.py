@@ -24,7 +24,7 @@ class Preferences:
     """Whether stars, labels and keywords are also written to IMG.xmp."""
 
     @staticmethod
-    def load(notify: Notify) -> "Preferences":
+    def load(notify: Notify) -> Preferences:
         def parse(stored: Any) -> Preferences:
             return Preferences(**{name: _like(x, stored.get(name, x)) for name, x in asdict(Preferences()).items()})
 

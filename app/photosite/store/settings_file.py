@@ -6,11 +6,10 @@ import logging
 from collections.abc import Callable, Mapping
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from photosite.store.atomic import write_atomically
 
-T = TypeVar("T")
 Notify = Callable[[str], object]
 """Takes a sentence for the user."""
 DAMAGE = (ValueError, TypeError, KeyError, AttributeError, RecursionError)
@@ -18,7 +17,7 @@ DAMAGE = (ValueError, TypeError, KeyError, AttributeError, RecursionError)
 log = logging.getLogger(__name__)
 
 
-def read_settings(path: Path, parse: Callable[[Any], T], notify: Notify) -> T | None:
+def read_settings[T](path: Path, parse: Callable[[Any], T], notify: Notify) -> T | None:
     try:
         return _read(path, parse, notify)
     except OSError as error:
@@ -45,10 +44,10 @@ def named_settings(entry: object) -> dict[str, Any]:
     return entry
 
 
-def _read(path: Path, parse: Callable[[Any], T], notify: Notify) -> T | None:
+def _read[T](path: Path, parse: Callable[[Any], T], notify: Notify) -> T | None:
     try:
         return parse(json.loads(path.read_bytes()))
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         pass
     except DAMAGE as error:
         set_aside(path, error, notify)

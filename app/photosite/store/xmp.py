@@ -96,7 +96,7 @@ class Xmp:
         for item, language in zip(items_now, texts, strict=True):
             item.set(LANGUAGE, language)
 
-    def take_from(self, other: "Xmp", wanted: Callable[[str, str], bool]) -> None:
+    def take_from(self, other: Xmp, wanted: Callable[[str, str], bool]) -> None:
         """Copies the properties that are wanted, by namespace and name, over any that are here."""
         for node in other._rdf.iterchildren(DESCRIPTION):
             prefixes = {uri: prefix for prefix, uri in node.nsmap.items()}

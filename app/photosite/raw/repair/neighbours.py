@@ -26,7 +26,7 @@ def _pairs_along(step: int) -> np.ndarray:
     return np.stack([np.append(first[usable], CENTRE - step), np.append(second[usable], CENTRE + step)])
 
 
-ALONG_LINES = [_pairs_along(step) for step in LINES[:, 1] - CENTRE]
+ALONG_LINES = [_pairs_along(int(step)) for step in LINES[:, 1] - CENTRE]
 
 
 class Neighbours:

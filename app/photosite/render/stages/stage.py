@@ -50,7 +50,7 @@ class Work:
     output: Output
     texel: str
     sensor_area: Rect
-    stages: "list[Stage]"
+    stages: list[Stage]
     """The active ones."""
     camera: Image = field(init=False)
     """The picture so far. Each stage replaces it."""
@@ -64,7 +64,7 @@ class Work:
     offsets: dict[str, Offsets] = field(default_factory=dict)
     """For each adjustment that a mask adds to."""
 
-    def stage_after(self, stage: "Stage") -> "Stage":
+    def stage_after(self, stage: Stage) -> Stage:
         return self.stages[self.stages.index(stage) + 1]
 
     def run(

@@ -60,7 +60,7 @@ class Settings:
             raise self.fault(name, "at least two points")
         return points
 
-    def structures(self, name: str) -> list["Settings"]:
+    def structures(self, name: str) -> list[Settings]:
         """The one structure of that name, or those in a list."""
         self._taken.add(name)
         value = self._properties.get(name)

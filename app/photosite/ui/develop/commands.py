@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from photosite.ui.develop.view import DevelopView
 
 
-def add_photo_actions(view: "DevelopView", actions: Actions) -> None:
+def add_photo_actions(view: DevelopView, actions: Actions) -> None:
     """All but the choice of a lens apply to the selection."""
     shoot = view.shoot
 
@@ -50,7 +50,7 @@ def add_photo_actions(view: "DevelopView", actions: Actions) -> None:
     actions.add("flip", "&Flip", transform("Flip", mirrored))
 
 
-def add_view_actions(view: "DevelopView", actions: Actions) -> None:
+def add_view_actions(view: DevelopView, actions: Actions) -> None:
     canvas = view.canvas
 
     def switch(name: str, text: str, *keys: str) -> None:
@@ -71,11 +71,11 @@ def add_view_actions(view: "DevelopView", actions: Actions) -> None:
     switch("warn_of_clipping", "&Clipping Warnings", "J")
 
 
-def _auto_light(photo: "Photo", edit: Edit) -> Values:
+def _auto_light(photo: Photo, edit: Edit) -> Values:
     return automatic_light(photo.overview(photo.lens(edit)), photo.profile.baseline_ev)
 
 
-def _ask_for_lens(view: "DevelopView") -> None:
+def _ask_for_lens(view: DevelopView) -> None:
     from photosite.ui.develop.lens_dialog import LensDialog
 
     if not ((photo := view.photo) and (document := view.shoot.current)):

@@ -41,7 +41,7 @@ GUIDES_HINT = "Draw along two edges that should be upright, two that should be l
 
 
 class Cropping:
-    def __init__(self, view: "DevelopView", actions: Actions) -> None:
+    def __init__(self, view: DevelopView, actions: Actions) -> None:
         self._view, self._actions, viewport = view, actions, view.canvas.viewport
         self.cropper = Cropper(viewport, self._change)
         self.level, self.guides = LineTool(viewport, self._level), LineTool(viewport, self._align)

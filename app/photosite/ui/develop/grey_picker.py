@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class GreyPicker(Picker):
-    def __init__(self, view: "DevelopView", actions: Actions) -> None:
+    def __init__(self, view: DevelopView, actions: Actions) -> None:
         super().__init__(view.canvas.viewport, self._pick)
         self._view = view
         actions.add("pick", "Pick &Grey", partial(view.toggle_tool, self), "W")

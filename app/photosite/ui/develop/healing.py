@@ -34,7 +34,7 @@ class Healer(SensorTool):
 
     page = HEAL_PAGE
 
-    def __init__(self, view: "DevelopView", actions: Actions) -> None:
+    def __init__(self, view: DevelopView, actions: Actions) -> None:
         super().__init__(view.canvas.viewport, lambda values, gesture: view.change("Healing", values, gesture))
         self._view, self.settings, self._selected_id = view, Spot(id=""), ""
         self._line: list[QPointF] = []

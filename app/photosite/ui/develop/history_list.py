@@ -44,7 +44,7 @@ class _ValueDelegate(QStyledItemDelegate):
 
 
 class HistoryList(QWidget):
-    def __init__(self, view: "DevelopView") -> None:
+    def __init__(self, view: DevelopView) -> None:
         super().__init__()
         self._view, self.list = view, PreviewList("History")
         self._steps: list[Step] = []

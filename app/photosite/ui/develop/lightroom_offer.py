@@ -14,11 +14,11 @@ if TYPE_CHECKING:
 
 
 class LightroomOffer:
-    def __init__(self, view: "DevelopView", actions: Actions) -> None:
+    def __init__(self, view: DevelopView, actions: Actions) -> None:
         self._view = view
         self._action = actions.add("take_over_lightroom", "Take Over &Lightroom's Edit", self._take_over)
 
-    def consider(self, photo: "Photo") -> None:
+    def consider(self, photo: Photo) -> None:
         """Only for a photo that has no edit here. Nobody has asked yet, so a faulty sidecar is passed over."""
         from photosite.store.lightroom.files import read_edit
 
@@ -37,7 +37,7 @@ class LightroomOffer:
 
         left_out: dict[str, None] = {}
 
-        def measure(photo: "Photo", edit: Edit) -> Values | None:
+        def measure(photo: Photo, edit: Edit) -> Values | None:
             """For all but the photo on screen it is called on another thread, and a signal comes over from there."""
             try:
                 imported = read_edit(photo.path)

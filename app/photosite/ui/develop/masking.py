@@ -31,7 +31,7 @@ LEAST_BOX = 20
 
 
 class Masking:
-    def __init__(self, view: "DevelopView", actions: Actions) -> None:
+    def __init__(self, view: DevelopView, actions: Actions) -> None:
         self._view, self.panel, viewport = view, MaskPanel(), view.canvas.viewport
         self.page = page_of("Masks", self.panel)
         self.gradient, self.brush = GradientTool(viewport, self._change_part), BrushTool(viewport, self._paint)
@@ -75,7 +75,7 @@ class Masking:
         self._mask_id, self._part_id = mask_id, part_id
         self._view.use_tool(self._tool())
 
-    def follow(self, warp: "Warp | None") -> None:
+    def follow(self, warp: Warp | None) -> None:
         """Brings the panel and the tools up to date. Undo or another tool may have ended the selection."""
         canvas, own_tools = self._view.canvas, (self.gradient, self.brush, self.picker)
         if canvas.tool not in (canvas.panner, *own_tools) or warp is None:
@@ -178,7 +178,7 @@ class Masking:
         else:
             self._view.noticed.emit(f"A photo can have {masks.MOST_STROKES:,} brush strokes, and this one has them.")
 
-    def _click_object(self, photo: "Photo", part: Object, shares: QRectF) -> None:
+    def _click_object(self, photo: Photo, part: Object, shares: QRectF) -> None:
         points = [shares.topLeft(), shares.bottomRight(), shares.center()]
         start, end, middle = self.gradient.warp.sensor_shares([(point.x(), point.y()) for point in points])
         area, at = self.picker.viewport.area_of(shares), f"masks/{self._mask_id}/parts/{part.id}/"

@@ -30,7 +30,7 @@ INVITATION = (
 
 
 class Merger(QObject):
-    def __init__(self, view: "DevelopView", actions: Actions) -> None:
+    def __init__(self, view: DevelopView, actions: Actions) -> None:
         super().__init__(view)
         self._view, self._shoot = view, view.shoot
         self._last_step: tuple[Document, Edit, int] | None = None

@@ -24,7 +24,7 @@ LEAST_WEIGHT, LEAST_CHROMA = 0.1, 0.012
 
 
 class MixerTool(Tool):
-    def __init__(self, view: "DevelopView", actions: Actions) -> None:
+    def __init__(self, view: DevelopView, actions: Actions) -> None:
         super().__init__(view.canvas.viewport)
         self._view, self._mixer = view, view.panel.mixer
         self._sliders: dict[str, tuple[float, float]] = {}

@@ -85,10 +85,10 @@ class ObjectSelection(QObject):
         self._used = False
         self._waiting: dict[str, list[Click]] = {}
 
-    def prepare(self, photo: "Photo") -> None:
+    def prepare(self, photo: Photo) -> None:
         self._submit(photo, lambda finder: None)
 
-    def click(self, photo: "Photo", part: Object, more: list[Click], on_found: Callable[[Values], None]) -> None:
+    def click(self, photo: Photo, part: Object, more: list[Click], on_found: Callable[[Values], None]) -> None:
         """A new box replaces the clicks so far. Clicks may come faster than their answers."""
         stored = [(x, y, round(label)) for x, y, label in points_of(part.clicks)[:-1].tolist()] if part.clicks else []
         earlier = [] if more[0][2] == BOX_START else self._waiting.get(part.id, stored)
@@ -112,7 +112,7 @@ class ObjectSelection(QObject):
         self._used = False
         self._thread.shutdown(cancel_futures=True)
 
-    def _submit(self, photo: "Photo", work: "Callable[[ObjectFinder], None]") -> None:
+    def _submit(self, photo: Photo, work: Callable[[ObjectFinder], None]) -> None:
         def run() -> None:
             from photosite.photo.objects import ObjectFinder
 

@@ -63,7 +63,7 @@ class Opener(QObject):
         if tables_changed or (self._repair_opened is None and self._document in documents):
             self.reopen()
 
-    def _take_photo(self, key: PhotoKey, photo: "Photo") -> None:
+    def _take_photo(self, key: PhotoKey, photo: Photo) -> None:
         if self._document and key in (self._document.key, self._document.key._replace(fingerprint="")):
             self._repair_opened = photo.repaired is not None
             self.opened.emit(photo)

@@ -144,7 +144,7 @@ class Panel(QWidget):
     def _scroll_to(self, section: Section) -> None:
         QTimer.singleShot(50, self, lambda: self.scroller.ensureWidgetVisible(section, 0, 0))
 
-    def show_photo(self, photo: "Photo | None") -> None:
+    def show_photo(self, photo: Photo | None) -> None:
         self._photo = photo
         self.adjustments.setEnabled(photo is not None)
         self.histogram.set_mosaic(photo.mosaic if photo else None)
@@ -193,7 +193,7 @@ class Panel(QWidget):
         self.learned_status.setText(photo.why_not_learned or progress.problem or "\n".join(lines))
 
 
-def _as_shot(photo: "Photo", edit: Edit) -> dict[str, float]:
+def _as_shot(photo: Photo, edit: Edit) -> dict[str, float]:
     try:
         kelvin, tint = photo.profile_named(edit.profile).as_shot
     except PhotositeError:  # Rendering reports it.

@@ -21,7 +21,7 @@ class Picture:
     after: QImage | None
 
     @staticmethod
-    def of(frame: Frame, display: Display) -> "Picture":
+    def of(frame: Frame, display: Display) -> Picture:
         before, after = (None if pixels is None else display.image(pixels) for pixels in (frame.before, frame.after))
         return Picture(frame.view, before, after)
 

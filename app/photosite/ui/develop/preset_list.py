@@ -43,7 +43,7 @@ class Applied:
 
 
 class PresetList(QWidget):
-    def __init__(self, view: "DevelopView") -> None:
+    def __init__(self, view: DevelopView) -> None:
         super().__init__()
         self._view, self._presets = view, Presets(view.noticed.emit)
         self._applied: Applied | None = None

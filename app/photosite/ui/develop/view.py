@@ -209,7 +209,7 @@ class DevelopView(CanvasFeed):
         if self.cropping.in_use:
             self.canvas.update()
 
-    def plain_request(self, photo: "Photo", edit: Edit, view: View) -> Request:
+    def plain_request(self, photo: Photo, edit: Edit, view: View) -> Request:
         """With the switches of the View menu, and nothing of the tools."""
         before, after = self.before or self.split, self.split or not self.before
         return Request(photo, edit, view, self.network, before, after, self.warn_of_clipping, self.display.space)
@@ -235,7 +235,7 @@ class DevelopView(CanvasFeed):
             self.panel.show_edit(self.document.edit)
             self.refresh()
 
-    def _take_photo(self, photo: "Photo") -> None:
+    def _take_photo(self, photo: Photo) -> None:
         self.photo = photo
         self.refresh()
         self.panel.show_photo(photo)

@@ -31,7 +31,7 @@ MERGE_WITHIN_S = 0.7
 class Step(QUndoCommand):
     """It has been made when it is pushed. Undo takes back its change, and redo takes back that undo."""
 
-    def __init__(self, shoot: "Shoot", documents: Sequence[Document], change: Change, gesture: Gesture | None) -> None:
+    def __init__(self, shoot: Shoot, documents: Sequence[Document], change: Change, gesture: Gesture | None) -> None:
         super().__init__(plain_menu_text(change.name))
         self._shoot, self._documents, self._gesture = shoot, list(documents), gesture
         self.change, self._name, self._made_at = change, change.name, time.monotonic()
@@ -110,7 +110,7 @@ class Shoot(OpenPhotos):
             self.change_each(text, documents, lambda document: values(document.edit))
         self.said.emit(f"{text}: {naming(documents)}")
 
-    def measure_selection(self, text: str, measure: Measure, current_photo: "Photo | None") -> None:
+    def measure_selection(self, text: str, measure: Measure, current_photo: Photo | None) -> None:
         """With values that follow from each one's pixels."""
         documents = self.selection()
         if current_photo and documents == [self.current] and (values := measure(current_photo, documents[0].edit)):

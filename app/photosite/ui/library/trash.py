@@ -33,7 +33,7 @@ class Rejects:
     """Rejected originals that stay, since a copy or a merge that is not rejected needs their raw."""
 
     @staticmethod
-    def among(originals: Sequence[Document]) -> "Rejects":
+    def among(originals: Sequence[Document]) -> Rejects:
         versions = [version for original in originals for version in original.versions()]
         kept = [each for each in versions if each.value("rating") != REJECTED]
         in_use = {each.original for each in kept}

@@ -178,7 +178,7 @@ class Compare(QWidget):
         take = self._relay.to(partial(self._take_photo, pane, document))
         self._view.opener.loader.fetch(document.key, document.edit, lambda: pane.document is document, take)
 
-    def _take_photo(self, pane: Pane, document: Document, photo: "Photo | None", problem: str) -> None:
+    def _take_photo(self, pane: Pane, document: Document, photo: Photo | None, problem: str) -> None:
         if pane.document is document:
             pane.feed.photo = photo
             if problem:

@@ -1,14 +1,13 @@
 """Where the actions stand in the menus."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypeAlias
 
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from photosite.edit.notes import LABELS
 from photosite.ui.widgets.actions import Actions
 
-Entries: TypeAlias = "Sequence[str | tuple[str, Entries]]"
+type Entries = Sequence[str | tuple[str, Entries]]
 LINE = "-"
 MARKS: Entries = [
     ("&Flag", ["flag_pick", "reject", "unflag"]),

@@ -70,7 +70,7 @@ class Neighbours(QObject):
         room = KEPT_BYTES // photo.mosaic.samples.nbytes - 1 if photo else 2
         return list(filter(None, [beside(self._direction), beside(-self._direction)]))[: max(1, room)]
 
-    def _request_for(self, document: Document, photo: "Photo") -> Request | None:
+    def _request_for(self, document: Document, photo: Photo) -> Request | None:
         if not (last := self._view.request or self._last_request):
             return None
         warp = photo.warp(edit := document.edit)
@@ -133,7 +133,7 @@ class Neighbours(QObject):
     def _is_awaited(self, document: Document) -> bool:
         return document in self._photos
 
-    def _take_photo(self, document: Document, photo: "Photo | None", problem: str) -> None:
+    def _take_photo(self, document: Document, photo: Photo | None, problem: str) -> None:
         if document in self._photos:
             self._photos[document] = photo
             self._work()

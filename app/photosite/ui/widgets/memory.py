@@ -4,14 +4,12 @@ import contextlib
 import json
 import shutil
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QSettings
 
 from photosite import folders
 from photosite.store.settings_file import DAMAGE, Notify, set_aside
-
-T = TypeVar("T")
 
 
 class Memory:
@@ -21,7 +19,7 @@ class Memory:
     def settings(self) -> QSettings:
         return QSettings(str(self._path), QSettings.Format.IniFormat)
 
-    def recall(self, key: str, parse: Callable[[Any], T], default: T) -> T:
+    def recall[T](self, key: str, parse: Callable[[Any], T], default: T) -> T:
         """What `keep` stored. If that is damaged, a copy of the file is set aside and the other keys stay."""
         if (text := self.settings().value(key)) is None:
             return default
