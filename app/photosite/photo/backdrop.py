@@ -89,8 +89,8 @@ class Backdrops:
         return np.maximum(eased((shares - 0.1) / 0.75), self._enlarged(alike))
 
     def _thickets(self, reached: np.ndarray) -> np.ndarray:
-        count, labels = cv2.connectedComponents((~reached).view(np.uint8), connectivity=4)
-        labels = labels.astype(int)
+        count, found = cv2.connectedComponents((~reached).view(np.uint8), connectivity=4)
+        labels = found.astype(int)
         sizes, twigs = np.bincount(labels.ravel()), np.bincount(labels[self._twigs], minlength=count)
         return np.take((sizes < LARGEST_THICKET * reached.size) & (twigs > LEAST_TWIGS * sizes), labels)
 
