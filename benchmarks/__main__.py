@@ -1,6 +1,6 @@
 """Measures Photosite on simulated frames. Run it on an idle Linux machine, with a display of 2300 × 1300.
 
-If PHOTOSITE_RAW names a raw, the suites window, tools and stepping use that, with the edit in its sidecar.
+If PHOTOSITE_RAW names a raw, the suites features, window, tools and stepping use that, with the edit in its sidecar.
 """
 
 import argparse
@@ -14,6 +14,7 @@ from photosite.process_settings import set_up_process
 SUITES = {
     "single": "command_line",
     "sizes": "command_line",
+    "features": "features",
     "reference": "reference",
     "shoot": "shoot",
     "window": "window",
