@@ -51,6 +51,13 @@ def test_even_ground_is_cleaner_and_detail_is_untouched_however_the_frame_is_til
     assert abs(both_ways(scene, pattern, 144)[0] - spared).max() <= 1e-5
 
 
+def test_blurred_detail_goes_to_the_half_size_network_and_loses_nothing():
+    scene = flat(0.05, 320, 320) * (1 + 0.4 * np.sin(X / 4) * np.sin(Y / 5))[..., None]
+    spared, full = both_ways(scene)
+    assert (spared != full).any(2).mean() > 0.9
+    assert decibels(spared, camera_rgb(scene)) > decibels(full, camera_rgb(scene)) - 0.05
+
+
 def test_no_join_shows():
     scene = shadow_with_detail()
     spared, full = (result - camera_rgb(scene) for result in both_ways(scene))

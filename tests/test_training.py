@@ -23,13 +23,13 @@ from training.data.pairs import Pair, training_batch, validation_pair
 from training.data.photos import gather, listed_photos
 from training.evaluation.held_out import validate
 from training.evaluation.tripod import tripod_scores
-from training.network.half_size import HalfSize
+from training.network.half_size import BINNING_REACH
 from training.network.layers import Conv
 from training.network.network import Architecture, Network
 from training.runs import train as loop
 from training.runs.batches import taught
 from training.runs.checkpoint import Checkpoint
-from training.runs.export import INPUTS, Shipped, export, halo, to_onnx
+from training.runs.export import INPUTS, export, halo, to_onnx
 from training.runs.loss import picture_loss
 from training.runs.quantisation import calibrate, round_weights
 from training.runs.recipes import RECIPES, Recipe
@@ -42,8 +42,14 @@ CROP = (landscape(160, 160) ** 0.45 * 255).astype(np.uint8)
 
 
 def inputs_for(network):
-    crop = np.tile(CROP, (2, 2, 1))[:288, :240]
+    rim = 2 * BINNING_REACH * network.architecture.half_size
+    crop = np.tile(CROP, (2, 2, 1))[: 288 + rim, : 240 + rim]
     return Pair.stack([validation_pair(crop, 3200, network.packing.pattern, np.random.default_rng(0))])[:4]
+
+
+def shipped(name):
+    models = installed_models()
+    return models["balanced"].half_size if name == "half_size" else models[name]
 
 
 def run_onnx(graph, inputs):
@@ -55,8 +61,10 @@ def run_onnx(graph, inputs):
 def test_onnx_equals_pytorch(name):
     network = Checkpoint.load(WEIGHTS / f"{name}.pt").network.eval()
     inputs = inputs_for(network)
-    padded = network(*inputs).numpy()
-    exported = run_onnx(to_onnx(network.configure(padded=False, quantised=False), 32 * network.stride), inputs)
+    spare = BINNING_REACH * network.architecture.half_size
+    padded = network(inputs[0][..., spare : spare + 288, spare : spare + 240], *inputs[1:]).numpy()
+    side = 32 * network.stride + 2 * spare
+    exported = run_onnx(to_onnx(network.configure(padded=False, quantised=False), side), inputs)
     rim = (288 - exported.shape[1]) // 2
     assert abs(exported - padded[:, rim:-rim, rim:-rim]).max() < 2.5e-4
 
@@ -64,7 +72,7 @@ def test_onnx_equals_pytorch(name):
 @pytest.mark.parametrize("name", RECIPES)
 @torch.no_grad()
 def test_the_shipped_model_is_the_committed_weights(name):
-    network, model = Checkpoint.load(WEIGHTS / f"{name}.pt").network.eval(), installed_models()[name]
+    network, model = Checkpoint.load(WEIGHTS / f"{name}.pt").network.eval(), shipped(name)
     assert (model.halo, model.stride) == (halo(network), network.stride)
     inputs = inputs_for(network)
     expected = network.configure(padded=False, quantised=RECIPES[name].quantised)(*inputs).numpy()
@@ -72,16 +80,13 @@ def test_the_shipped_model_is_the_committed_weights(name):
     assert decibels(run_onnx(model.graph, inputs)[..., :3], expected) > 65
 
 
-@torch.no_grad()
-def test_the_half_size_model_is_the_committed_weights_and_keeps_a_ramp_in_place():
-    network, model = Checkpoint.load(WEIGHTS / "fast.pt").network.eval(), installed_models()["fast"].half_size
+def test_the_half_size_model_keeps_a_ramp_in_place():
+    model = shipped("half_size")
     y, x = np.indices((2 * model.halo + 48,) * 2)
     ramp = torch.tensor(0.1 + 0.002 * x + 0.001 * y, dtype=torch.float32)
     inputs = ramp[None, None], torch.ones(1, 3, 1, 1), *torch.full((2, 1, 1, 1, 1), 1e-5)
-    expected = Shipped(HalfSize(network.configure(padded=False, quantised=True)))(*inputs).numpy()
     for graph in (model.graph, model.gpu_graph):
         found = run_onnx(graph, inputs).astype(float)
-        assert decibels(found, expected) > 65
         error = found[0, ..., :3] - ramp[model.halo : -model.halo, model.halo : -model.halo, None].numpy()
         assert abs(error.mean((0, 1))).max() < 0.001  # a third of a pixel
 
@@ -199,7 +204,7 @@ def test_gather_clones_what_is_missing(tmp_path, monkeypatch):
 def test_the_gpu_graph_is_the_committed_weights_in_float16(name):
     network = Checkpoint.load(WEIGHTS / f"{name}.pt").network.eval().configure(padded=False, quantised=False)
     inputs = inputs_for(network)
-    assert decibels(run_onnx(installed_models()[name].gpu_graph, inputs)[..., :3], network(*inputs).numpy()) > 75
+    assert decibels(run_onnx(shipped(name).gpu_graph, inputs)[..., :3], network(*inputs).numpy()) > 75
 
 
 def test_a_model_tuned_on_own_raws_is_used_by_the_app(tmp_path, capsys, request):

@@ -10,7 +10,7 @@ from training.data.crops import build_store, load_crops
 from training.data.photos import gather
 from training.defects import train_defects
 from training.evaluation.held_out import decibels, similarity, validate
-from training.network.network import Network
+from training.network.half_size import build
 from training.runs.checkpoint import Checkpoint
 from training.runs.export import export
 from training.runs.recipes import RECIPES
@@ -69,7 +69,7 @@ def open_run(arguments: argparse.Namespace, path: Path) -> Checkpoint:
         recipe = RECIPES[arguments.model]
         recipe = recipe if arguments.seed is None else replace(recipe, seed=arguments.seed)
         torch.manual_seed(recipe.seed)
-        run = Checkpoint(recipe, Network(recipe.architecture))
+        run = Checkpoint(recipe, build(recipe.architecture))
         if arguments.start_from:
             parent = Checkpoint.load(arguments.start_from)
             run.network.inherit(parent.network)

@@ -18,6 +18,8 @@ BRIGHT_POINTS_SHARE = 0.05
 FAINT_STARS_SHARE = 0.03
 # Least squares would dim a star by as much as it is in doubt, and photographers mind that more than a little noise.
 FAINT_STARS_WEIGHT = 4
+# Of soft scenes: the shares that are haze, and sharp but faint; and how far the others are enlarged.
+HAZE_SHARE, FAINT_SHARE, MAGNIFICATIONS = 0.12, 0.25, (1.7, 4.5)
 TYPICAL_CAMERA_FROM_SRGB = CAMERA_FROM_SRGB * BALANCE[:, None]
 _codes = np.arange(256, dtype=np.float32) / 255
 LINEAR_FROM_CODE = np.where(_codes <= 0.04045, _codes / 12.92, ((_codes + 0.055) / 1.055) ** 2.4)
@@ -43,13 +45,18 @@ class Pair(NamedTuple):
         return Pair(*(torch.stack(field) for field in zip(*pairs, strict=True)))
 
 
-def training_batch(crops: list[np.ndarray], count: int, side: int, pattern: np.ndarray, rng: Generator) -> Pair:
-    return Pair.stack([training_pair(crops, side, pattern, rng) for _ in range(count)])
+def training_batch(
+    crops: list[np.ndarray], count: int, side: int, pattern: np.ndarray, rng: Generator, **kind: bool
+) -> Pair:
+    return Pair.stack([training_pair(crops, side, pattern, rng, **kind) for _ in range(count)])
 
 
-def training_pair(crops: list[np.ndarray], side: int, pattern: np.ndarray, rng: Generator) -> Pair:
+def training_pair(
+    crops: list[np.ndarray], side: int, pattern: np.ndarray, rng: Generator, *, soft: bool = False, noisy: bool = False
+) -> Pair:
+    """A `soft` scene has little fine detail above the noise. `noisy` makes high ISOs more likely."""
     starry = rng.random() < FAINT_STARS_SHARE
-    scene, weight = (_dark(haze(side, rng), rng), 1) if starry else _random_scene(crops, side, rng)
+    scene, weight = (_dark(haze(side, rng), rng), 1) if starry else _random_scene(crops, side, rng, soft)
     camera_from_scene = TYPICAL_CAMERA_FROM_SRGB * rng.lognormal(0, 0.22, (3, 3))
     camera_from_scene /= camera_from_scene.sum(1, keepdims=True)
     scene_from_camera = np.linalg.inv(camera_from_scene)
@@ -67,7 +74,7 @@ def training_pair(crops: list[np.ndarray], side: int, pattern: np.ndarray, rng: 
         light = _with_lateral_colour(light, rng)
 
     # The gain is drawn as it looks after the push: from ISO 50 to 102400 on full frame.
-    gain = max(min(exposure, 1) * 10 ** rng.triangular(-5.7, -3.3, -1.5), 2e-6)
+    gain = max(min(exposure, 1) * 10 ** rng.triangular(-5.7, -2.8 if soft or noisy else -3.3, -1.5), 2e-6)
     if starry:
         sigmas = faint_stars(side, rng)
         light += sigmas * np.sqrt(gain * light[..., 1].mean() + (2 * gain) ** 2 + 1.5e-4**2) / balance
@@ -87,8 +94,12 @@ def validation_pair(crop: np.ndarray, iso: int, pattern: np.ndarray, rng: Genera
     return _pair(np.minimum(noisy, 1), BALANCE, gain, read**2, light, np.linalg.inv(camera_from_scene))
 
 
-def _random_scene(crops: list[np.ndarray], side: int, rng: Generator) -> tuple[np.ndarray, np.ndarray | float]:
+def _random_scene(
+    crops: list[np.ndarray], side: int, rng: Generator, soft: bool
+) -> tuple[np.ndarray, np.ndarray | float]:
     """Linear sRGB, and the weight of each pixel in the loss."""
+    if soft:
+        return _soft_scene(crops, side, rng), 1
     if rng.random() > BRIGHT_POINTS_SHARE:
         return _plain_scene(crops, side, rng), 1
     ground = _dark(haze(side, rng) if rng.random() < 0.7 else _plain_scene(crops, side, rng), rng)
@@ -96,6 +107,27 @@ def _random_scene(crops: list[np.ndarray], side: int, rng: Generator) -> tuple[n
     # A point's own error is large and hardly shows. It must not drown the error of the dark ground beside it.
     weight = 0.02 + 0.98 / (1 + (points.max(-1) / ground.mean()) ** 2)
     return (ground + points).astype(np.float32), weight
+
+
+def _soft_scene(crops: list[np.ndarray], side: int, rng: Generator) -> np.ndarray:
+    kind = rng.random()
+    if kind < HAZE_SHARE:
+        return haze(side, rng).astype(np.float32)
+    if kind < HAZE_SHARE + FAINT_SHARE:
+        scene = magnified(_plain_scene(crops, int(side / 1.25), rng), side, 0)
+        return scene + rng.uniform(0.4, 0.9) * (scene.mean((0, 1)) - scene)
+    small = _plain_scene(crops, int(side / np.exp(rng.uniform(*np.log(MAGNIFICATIONS)))), rng)
+    return magnified(small, side, rng.uniform(0, 1.3))
+
+
+def magnified(scene: np.ndarray, side: int, blur: float) -> np.ndarray:
+    """`blur` is a Gaussian's σ in the result's pixels."""
+    apart = ((np.arange(side) + 0.5) * len(scene) / side - 0.5)[:, None] - np.arange(len(scene))
+    lanczos = np.sinc(apart) * np.sinc(apart / 3) * (abs(apart) < 3)
+    gaussian = np.exp(-np.minimum(((np.arange(side)[:, None] - np.arange(side)) / (blur + 1e-3)) ** 2 / 2, 30))
+    weights = gaussian @ lanczos
+    weights = (weights / weights.sum(1, keepdims=True)).astype(np.float32)
+    return (weights @ np.ascontiguousarray(scene.transpose(2, 0, 1), np.float32) @ weights.T).transpose(1, 2, 0).clip(0)
 
 
 def _dark(scene: np.ndarray, rng: Generator) -> np.ndarray:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 import torch
+from PIL import Image
 from torch import Tensor
 from torch.nn import functional
 
@@ -46,11 +47,15 @@ def similarity(found: Tensor, wanted: Tensor) -> float:
 def validate(
     network: Network, crops: list[np.ndarray], measure: Callable[[Tensor, Tensor], float] = decibels
 ) -> dict[int, float]:
-    """The mean of `measure` per ISO on held-out photographs."""
-    scores = {}
+    """The mean of `measure` per ISO on held-out photographs. For the half-size network they are enlarged threefold."""
+    scores, crops = {}, crops[:: max(1, len(crops) // VALIDATION_CROPS)]
+    if network.architecture.half_size:
+        crops = [
+            np.asarray(Image.fromarray(crop[:48, :48]).resize((144, 144), Image.Resampling.LANCZOS)) for crop in crops
+        ]
     for iso in ISOS:
         rng, values = np.random.default_rng(iso), []
-        for crop in crops[:: max(1, len(crops) // VALIDATION_CROPS)]:
+        for crop in crops:
             pair = Pair.stack([validation_pair(crop[:144, :144], iso, network.packing.pattern, rng)]).to(network.device)
             result = displayed(network.eval()(*pair[:4]), pair.display_from_camera).clamp(0, 1)
             truth = displayed(pair.truth, pair.display_from_camera)

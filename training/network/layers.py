@@ -12,8 +12,8 @@ WEIGHT_LEVELS = 63
 LEVEL_GAIN = 4
 REMAINDER_GAIN = 8
 
-Features = tuple[Tensor, Tensor, Tensor]
-"""The picture's detail, its noise and its level."""
+Features = tuple[Tensor, ...]
+"""The picture's detail, its noise and its level; and at half size, what binning has lost."""
 
 
 class Layer(nn.Module):
@@ -161,21 +161,21 @@ class Entry(nn.Sequential):
         self.detail_channels = detail_channels
 
     def forward(self, features: Features) -> Tensor:
-        (quantiser, conv), (detail, noise, level) = self, features
+        (quantiser, conv), (detail, noise, level, *lost) = self, features
         assert isinstance(conv, Conv)
         if self.training or not conv.quantised:
             x = torch.cat(features, 1).contiguous(memory_format=torch.channels_last)
             return conv(x if conv.quantised else quantiser(x))
         remainder = (detail - quantiser(detail))[:, : self.detail_channels]
-        x = torch.cat([detail, noise, level * LEVEL_GAIN, remainder * REMAINDER_GAIN], 1)
+        x = torch.cat([detail, noise, level * LEVEL_GAIN, *lost, remainder * REMAINDER_GAIN], 1)
         kernel = conv.kernel / self.gains(features)[:, None, None]
         kernel = torch.cat([kernel, conv.kernel[:, : self.detail_channels] / REMAINDER_GAIN], 1)
         return conv(quantiser(x), kernel)
 
     @staticmethod
     def gains(features: Features) -> Tensor:
-        detail, noise, level = (int(feature.shape[1]) for feature in features)
-        return features[0].new_tensor([1] * (detail + noise) + [LEVEL_GAIN] * level)
+        detail, noise, level, *lost = (int(feature.shape[1]) for feature in features)
+        return features[0].new_tensor([1] * (detail + noise) + [LEVEL_GAIN] * level + [1] * sum(lost))
 
 
 class Exit(Conv):

@@ -45,6 +45,7 @@ class Architecture:
     branches: int = 1
     separable_blocks: tuple[int, ...] = ()
     """For each level, how many follow its other blocks, both on the way down and on the way up."""
+    half_size: bool = False
 
 
 def quickest_type(device: torch.device) -> torch.dtype | None:
@@ -53,7 +54,7 @@ def quickest_type(device: torch.device) -> torch.dtype | None:
 
 
 class UNet(nn.Module):
-    def __init__(self, architecture: Architecture, packing: Packing) -> None:
+    def __init__(self, architecture: Architecture, packing: Packing, more_features: int) -> None:
         super().__init__()
         widths, planes = architecture.widths, len(packing.plane_colours)
 
@@ -68,7 +69,7 @@ class UNet(nn.Module):
             return nn.ModuleList(levels)
 
         # ONNX Runtime's quick 8-bit kernel wants its inputs in fours.
-        self.first = Entry(packing.feature_count, -(-planes // 4) * 4, widths[0])
+        self.first = Entry(packing.feature_count + more_features, -(-planes // 4) * 4, widths[0])
         self.coarse = nn.Sequential(Quantiser(), Conv(planes, widths[-1], 1))
         self.coarse_join = Join()
         self.encoders = stages(architecture.blocks_down)
@@ -93,12 +94,13 @@ class UNet(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, architecture: Architecture) -> None:
+    def __init__(self, architecture: Architecture, difference_planes: tuple[int, ...] = ()) -> None:
+        """With `difference_planes`, it is also given small differences within each of those planes' samples."""
         super().__init__()
-        self.architecture = architecture
+        self.architecture, self.difference_planes = architecture, difference_planes
         self.packing = packing = PACKINGS[architecture.pattern]()
         self.wide_box, self.box = Box(5), Box(3)
-        self.body = UNet(architecture, packing)
+        self.body = UNet(architecture, packing, len(difference_planes))
         self.body_type: torch.dtype | None = None
         self.shrink = 2 ** (len(architecture.widths) - 1)
 
@@ -145,7 +147,9 @@ class Network(nn.Module):
         """A channel for each pixel of the block and each colour."""
         return self.from_planes(self.packing.planes(mosaic), balance, gain, read_variance)
 
-    def from_planes(self, samples: Tensor, balance: Tensor, gain: Tensor, read_variance: Tensor) -> Tensor:
+    def from_planes(
+        self, samples: Tensor, balance: Tensor, gain: Tensor, read_variance: Tensor, differences: Tensor | None = None
+    ) -> Tensor:
         plane_balance = balance[:, self.packing.plane_colours]
         # The square root nearly evens out shot noise, and the pedestal keeps negative samples.
         pedestal = 8 * read_variance.sqrt() + gain
@@ -163,6 +167,10 @@ class Network(nn.Module):
         features = self.packing.features(
             centre(detail, unit) / unit, centre(variance, unit).sqrt() * (3 / unit), 2 * centre(mean, unit) - 1
         )
+        if differences is not None:
+            # As the square root would have changed by them.
+            slope = plane_balance / ((centre(y, unit) + centre(mean, unit) + 1e-6) * unit)
+            features = (*features, centre(differences, unit) * slope[:, self.difference_planes])
         body_type = quickest_type(y.device) if self.training else self.body_type
         low_precision = torch.autocast(y.device.type, body_type, body_type is not None, cache_enabled=False)
         with low_precision:

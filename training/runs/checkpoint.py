@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 
+from training.network.half_size import build
 from training.network.network import Architecture, Network
 from training.runs.recipes import Recipe
 
@@ -36,7 +37,7 @@ class Checkpoint:
     def load(path: Path) -> Checkpoint:
         state = torch.load(path, "cpu")
         architecture = Architecture(**state["recipe"].pop("architecture"))
-        network = Network(architecture)
+        network = build(architecture)
         network.load_state_dict(state["network"])
         if "core_seconds" in state:  # as versions before 0.5 stored it
             state["seconds"] = {"cpu": state.pop("core_seconds")}

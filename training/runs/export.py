@@ -12,11 +12,11 @@ import torch
 from torch import Tensor, nn
 from torch.utils.flop_counter import FlopCounterMode
 
-from photosite.learned.manifest import HALF_SIZE_FOLDER, HALF_SIZE_MODEL
+from photosite.learned.manifest import HALF_SIZE
 from photosite.learned.runtime import fold_constants
 from training.data.crops import load_crops
 from training.evaluation.held_out import validate
-from training.network.half_size import BINNING_REACH, HalfSize
+from training.network.half_size import BINNING_REACH
 from training.network.network import Network
 from training.network.packing import interleaved
 from training.runs.checkpoint import Checkpoint
@@ -28,7 +28,7 @@ INPUTS = ["mosaic", "balance", "gain", "read_variance"]
 class Shipped(nn.Module):
     """The network with its result as float16 RGBA, which the cache and the renderer take without another copy."""
 
-    def __init__(self, network: Network | HalfSize) -> None:
+    def __init__(self, network: Network) -> None:
         super().__init__()
         self.network = network
 
@@ -59,20 +59,14 @@ def export(run: Checkpoint, name: str, store: Path, folder: Path) -> None:
         "validation_db_in_float": float_scores,
     }
     print(training)
-    reach = halo(network)
-    entry = {"pattern": network.packing.pattern.tolist(), "stride": network.stride, "halo": reach}
+    entry = {"pattern": network.packing.pattern.tolist(), "stride": network.stride, "halo": halo(network)}
+    folder = folder / HALF_SIZE if network.architecture.half_size else folder
     _write(network, quantised, folder, name, entry | {"training": training})
-    if name == HALF_SIZE_MODEL:
-        entry |= {"stride": 2 * network.stride, "halo": 2 * reach + BINNING_REACH}
-        _write(network, quantised, folder / HALF_SIZE_FOLDER, name, entry, half_size=True)
 
 
-def _write(
-    network: Network, quantised: bool, folder: Path, name: str, entry: dict[str, Any], *, half_size: bool = False
-) -> None:
+def _write(network: Network, quantised: bool, folder: Path, name: str, entry: dict[str, Any]) -> None:
     def graph(configured: Network) -> bytes:
-        shipped = Shipped(HalfSize(configured) if half_size else configured)
-        return to_onnx(shipped, 8 * entry["stride"] + 2 * entry["halo"])
+        return to_onnx(Shipped(configured), 8 * entry["stride"] + 2 * entry["halo"])
 
     folder.mkdir(parents=True, exist_ok=True)
     fold_constants(graph(network.configure(padded=False, quantised=quantised)), folder / f"{name}.onnx")
@@ -92,10 +86,10 @@ def example_inputs(side: int) -> tuple[Tensor, ...]:
 @torch.no_grad()
 def halo(network: Network) -> int:
     """What the unpadded layers use up on each side, which is therefore all that a pixel can depend on."""
-    side = 32 * network.stride
-    result = network.configure(padded=False, quantised=False)(*example_inputs(side))
+    side, binning = 32 * network.stride, BINNING_REACH * network.architecture.half_size
+    result = network.configure(padded=False, quantised=False)(*example_inputs(side + 2 * binning))
     # Rounded up so that a tile with its halo is a whole number of strides.
-    return -(-int(side - result.shape[1]) // network.stride) * network.stride // 2
+    return -(-int(side - result.shape[1]) // network.stride) * network.stride // 2 + binning
 
 
 @torch.no_grad()

@@ -17,7 +17,7 @@ LOSS_TOE = 0.012
 POOLED_WEIGHTS = {(8, 8): 1.5, (26, 26): 2.0, (1, 34): 1.0, (34, 1): 1.0}
 
 
-def picture_loss(result: Tensor, pair: Pair, taught: Tensor | None = None) -> Tensor:
+def picture_loss(result: Tensor, pair: Pair, taught: Tensor | None = None, floor: float = ERROR_FLOOR) -> Tensor:
     """The mean of log MSE, which weighs every ISO alike.
 
     `taught` takes the truth's place pixel by pixel. Its own error counts too, so that a crop keeps its weight.
@@ -33,7 +33,7 @@ def picture_loss(result: Tensor, pair: Pair, taught: Tensor | None = None) -> Te
         return ((found - wanted).square() * weight).mean((1, 2, 3))
 
     chain = [shown(picture) for picture in (result, taught, pair.truth) if picture is not None]
-    total = ERROR_FLOOR + torch.stack([error(*link, pair.weight[:, 4:-4, 4:-4]) for link in pairwise(chain)]).sum(0)
+    total = floor + torch.stack([error(*link, pair.weight[:, 4:-4, 4:-4]) for link in pairwise(chain)]).sum(0)
     for window, weight in POOLED_WEIGHTS.items():
         total = total + error(shown(result, window), shown(pair.truth, window), weight)
     return total.log().mean()

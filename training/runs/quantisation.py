@@ -101,9 +101,10 @@ def _watch[Watched: nn.Module](
     records = defaultdict(list)
     hooks = [module.register_forward_hook(lambda *call: records[call[0]].append(record(*call))) for module in modules]
     network.eval().configure(padded=True, quantised=False)
-    rng = np.random.default_rng(0)
+    rng, soft = np.random.default_rng(0), network.architecture.half_size
     for _ in range(crop_count // 8):
-        network(*training_batch(crops, 8, 96, network.packing.pattern, rng).to(network.device)[:4])
+        batch = training_batch(crops, 8, 192 if soft else 96, network.packing.pattern, rng, soft=soft)
+        network(*batch.to(network.device)[:4])
     for hook in hooks:
         hook.remove()
     return records

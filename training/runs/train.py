@@ -56,7 +56,7 @@ def train(
 
     @torch.compile(disable=device != "cuda", dynamic=False)
     def loss_of(batch: Pair, taught: Tensor | None) -> Tensor:
-        return picture_loss(model(*batch[:4]), batch, taught)
+        return picture_loss(model(*batch[:4]), batch, taught, recipe.error_floor)
 
     def progress() -> float:
         if minutes:

@@ -36,8 +36,13 @@ def for_reduced(full: Inference, photo: Photo, edit: Edit, scale: float, device:
     used = {name for name in edit.differences(Edit()) if controls_of(Edit)[name].group not in HARMLESS_GROUPS}
     if not used <= STOPS.keys():
         return full
-    quick = full.with_engine(engine_for(installed_models()["fast"], device), OVERLOOKED_GAIN)
-    return quick if match_db(full, quick, photo, edit, scale) >= LEAST_MATCH_DB else full
+    quick = full.changed(engine=engine_for(installed_models()["fast"], device), overlooked=OVERLOOKED_GAIN)
+    # For a few samples, looking for the smooth parts would cost more than it saves.
+    return (
+        quick
+        if match_db(full.changed(spares_smooth_parts=False), quick, photo, edit, scale) >= LEAST_MATCH_DB
+        else full
+    )
 
 
 def match_db(full: Inference, quick: Inference, photo: Photo, edit: Edit, scale: float) -> float:

@@ -3,6 +3,7 @@
 import threading
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -43,9 +44,9 @@ class Inference:
         models = " ".join(model.digest for model in (self.engine.model, self.engine.model.half_size) if model)
         return f"{PREPROCESSING_VERSION} {self.mosaic_id} {models} {noise} {self.balance.round(4)} {self.overlooked}"
 
-    def with_engine(self, engine: Engine, overlooked: float) -> Inference:
-        """The bright points are not looked for again."""
-        other = replace(self, engine=engine, overlooked=overlooked)
+    def changed(self, **fields: Any) -> Inference:
+        """For the same frame and noise, so the bright points are not looked for again."""
+        other = replace(self, **fields)
         with self._surveying:
             vars(other)["_points"] = self._points
         return other

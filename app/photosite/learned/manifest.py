@@ -14,7 +14,7 @@ from photosite.errors import PhotositeError
 from photosite.raw.pattern import phase_of
 
 DEFAULT_MODELS = ("balanced", "xtrans")
-HALF_SIZE_FOLDER, HALF_SIZE_MODEL = "half_size", "fast"
+HALF_SIZE = "half_size"
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ def _installed() -> tuple[dict[str, Model], str]:
 
 def _own_models() -> dict[str, Model]:
     folder = folders.bundled("models")
-    half_size = _listed_in(folder / HALF_SIZE_FOLDER / "manifest.json")[HALF_SIZE_MODEL]
+    half_size = _listed_in(folder / HALF_SIZE / "manifest.json")[HALF_SIZE]
     return {
         name: replace(model, half_size=half_size) if np.array_equal(model.pattern, half_size.pattern) else model
         for name, model in _listed_in(folder / "manifest.json").items()

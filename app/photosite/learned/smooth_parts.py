@@ -1,6 +1,6 @@
 """The parts of a frame that have no fine detail above the noise: sky, blur and deep shadow.
 
-There a small network at half size does as well as a large one at full size, for an eighth of the time, and it leaves
+There a small network at half size does as well as a large one at full size, for a sixth of the time, and it leaves
 fewer blotches because it sees twice as far. The choice is made for square cells, from the mosaic and its noise alone.
 """
 
@@ -17,7 +17,12 @@ from photosite.rect import Rect
 CELL = 16
 RIM = 6
 # As multiples of the variance that noise alone gives: for texture in 3×3 cells, an edge in one, and a faint star.
-MOST_TEXTURE, MOST_EDGE, MOST_POINT = 1.45, 3, 25
+# PSNR would allow more texture, but a beard then looks softer.
+MOST_TEXTURE, MOST_EDGE, MOST_POINT = 1.45, 3.2, 25
+# Coarse detail is no trouble at half size. An edge or a point must stand out from what is around it, by these factors.
+EDGE_OVER_COARSE, POINT_OVER_COARSE = 2, 60
+# Where there is little else, a faint edge shows. It need only stand out from the quietest cell beside it.
+MOST_IN_QUIET, EDGE_OVER_QUIETEST = 2.8, 3
 # Within a square of this many cells around a point in even sky, a fainter one is likely to be a star too.
 STARRY_SIDE, MOST_AMONG_STARS = 25, 14
 # What the two filters for detail leave of white noise's variance.
@@ -44,10 +49,13 @@ class SmoothParts:
 
         bands = cores.over_bands(cover.height // CELL, measure, CELL_ROWS_AT_ONCE)
         greens, fine, coarse, peak = np.concatenate(bands, 1)
-        texture = np.maximum(_nearby(fine, 3, np.add), _nearby(greens, 3, np.add)) / 9
-        detailed = (texture > MOST_TEXTURE) | (coarse > MOST_EDGE) | (peak > MOST_POINT)
-        stars = (peak > MOST_POINT) & ~_nearby(texture > MOST_TEXTURE, STARRY_SIDE, np.logical_or)
-        detailed |= (peak > MOST_AMONG_STARS) & _nearby(stars, STARRY_SIDE, np.logical_or)
+        greens, fine, around = (_nearby(each, 3, np.add) / 9 for each in (greens, fine, coarse))
+        textured = np.maximum(greens, fine) > MOST_TEXTURE
+        detailed = textured | (coarse > MOST_EDGE + EDGE_OVER_COARSE * around)
+        detailed |= (around < MOST_IN_QUIET) & (coarse > 1 + EDGE_OVER_QUIETEST * _nearby(coarse, 3, np.minimum))
+        points = peak > MOST_POINT + POINT_OVER_COARSE * (around - 1).clip(0)
+        stars = points & ~_nearby(textured, STARRY_SIDE, np.logical_or)
+        detailed |= points | (peak > MOST_AMONG_STARS) & _nearby(stars, STARRY_SIDE, np.logical_or)
         detailed = _nearby(_nearby(detailed, LEAST_SIDE, np.logical_or), LEAST_SIDE, np.logical_and)
         return SmoothParts(cover, _nearby(detailed, 2, np.logical_or))
 
