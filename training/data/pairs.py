@@ -80,9 +80,9 @@ def training_pair(
         light += sigmas * np.sqrt(gain * light[..., 1].mean() + (2 * gain) ** 2 + 1.5e-4**2) / balance
         weight = 1 + FAINT_STARS_WEIGHT * sigmas[..., 1].clip(0, 1)
     colours = repeated(pattern, side, side)
-    noisy, told_gain, told_variance = record(_sample(light, pattern), colours, gain, rng)
+    samples, told_gain, told_variance = record(_sample(light, pattern), colours, gain, rng)
     display_from_camera = scene_from_camera * balance / exposure
-    return _pair(noisy, balance, told_gain, told_variance, np.minimum(light, 1), display_from_camera, weight)
+    return _pair(samples, balance, told_gain, told_variance, np.minimum(light, 1), display_from_camera, weight)
 
 
 def validation_pair(crop: np.ndarray, iso: int, pattern: np.ndarray, rng: Generator) -> Pair:

@@ -10,7 +10,8 @@ import numpy as np
 from photosite.learned import runtime
 from photosite.learned.engine import Engine
 from photosite.learned.points import BrightPoints
-from photosite.learned.smooth_parts import CELL, SmoothParts, blend
+from photosite.learned.smooth_parts import SmoothParts, blend
+from photosite.learned.survey import CELL, Survey
 from photosite.learned.tiling import cheap_cover, part_in_view, plan_tiles
 from photosite.noise.model import NoiseModel
 from photosite.raw.mosaic import Mosaic
@@ -45,10 +46,12 @@ class Inference:
         return f"{PREPROCESSING_VERSION} {self.mosaic_id} {models} {noise} {self.balance.round(4)} {self.overlooked}"
 
     def changed(self, **fields: Any) -> Inference:
-        """For the same frame and noise, so the bright points are not looked for again."""
+        """For the same frame, noise and tiling, so what has been found in it is not looked for again."""
         other = replace(self, **fields)
         with self._surveying:
             vars(other)["_points"] = self._points
+            if other.spares_smooth_parts:
+                vars(other)["_survey"] = self._survey
         return other
 
     def tiles_in(self, area: Rect) -> list[Rect]:
@@ -98,8 +101,11 @@ class Inference:
         return BrightPoints.find(self.mosaic, self.noise, self.balance)
 
     @cached_property
+    def _survey(self) -> Survey:
+        return Survey.of(self.mosaic, Rect.around(self.tiles_in(self.mosaic.frame)))
+
+    @cached_property
     def _smooth_parts(self) -> SmoothParts | None:
         if not (self.spares_smooth_parts and self.engine.model.half_size):
             return None
-        hiding = replace(self.noise, gain=self.noise.gain + self.overlooked)
-        return SmoothParts.find(self.mosaic, hiding, Rect.around(self.tiles_in(self.mosaic.frame)))
+        return SmoothParts.find(self._survey, replace(self.noise, gain=self.noise.gain + self.overlooked))
