@@ -12,8 +12,11 @@ from PIL import ExifTags, Image, ImageCms
 
 from photosite import folders
 from photosite.edit.edit import Edit
+from photosite.export import writers
 from photosite.export.writers import Jpeg, icc_profile
 from photosite.learned.inference import Inference
+from photosite.raw.export_tags import with_exif
+from photosite.raw.metadata import ExportNotes, ExportRecord, Metadata
 from photosite.rect import Rect
 from photosite.store.sidecar import sidecar_path
 from support import (
@@ -228,3 +231,13 @@ def test_real_files_develop_about_as_bright_as_their_previews(name, export):
     preview = thumbnail(REAL_RAWS / name)
     assert picture.shape[0] / picture.shape[1] == pytest.approx(preview.shape[0] / preview.shape[1], rel=0.03)
     assert picture.mean() == pytest.approx(preview.mean(), abs=25)
+
+
+@pytest.mark.parametrize("sample", ["uint8", "uint16", "float32"])
+@pytest.mark.parametrize("size", [(1, 1), (64, 3), (65, 1), (130, 700)])
+def test_a_tiff_of_any_size_has_its_pixels_and_its_metadata(size, sample):
+    pixels = np.random.default_rng(0).uniform(0, 255, (*size, 3)).astype(sample)
+    about = Metadata(model="Camera"), ExportRecord(), ExportNotes(0, {}, "", "")
+    data = writers.tiff(pixels, lambda file: with_exif(file, *about, srgb=True, location=True), "srgb")
+    assert np.array_equal(imagecodecs.tiff_decode(data).reshape(pixels.shape), pixels)
+    assert tifffile.TiffFile(io.BytesIO(data)).pages.first.tags["Model"].value == "Camera"

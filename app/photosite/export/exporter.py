@@ -13,6 +13,7 @@ from photosite.edit.edit import Edit
 from photosite.export import writers
 from photosite.export.parts import OnProgress, Part, PartRenderer
 from photosite.export.settings import PICTURE_FORMATS, ExportSettings
+from photosite.export.writers import AddMetadata
 from photosite.photo.photo import Photo
 from photosite.photo.warp import View, Warp
 from photosite.raw.export_tags import with_exif
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from photosite.export.watermark import Watermark
 
 DNG_PREVIEW_SIDE = 1024
-Encode = Callable[[], bytes]
+Encode = Callable[[AddMetadata], bytes]
 
 
 class _Collector(Protocol):
@@ -68,15 +69,16 @@ class Exporter:
 
     def with_metadata(self, encode: Encode, metadata: Metadata, record: ExportRecord, notes: ExportNotes) -> bytes:
         srgb = self.is_picture and self._settings.space == "srgb"
-        return with_exif(encode(), metadata, record, notes, srgb=srgb, location=self._settings.location)
+        location = self._settings.location
+        return encode(lambda file: with_exif(file, metadata, record, notes, srgb=srgb, location=location))
 
-    def _jpeg(self, pixels: np.ndarray) -> bytes:
+    def _jpeg(self, pixels: np.ndarray, add_metadata: AddMetadata) -> bytes:
         file = writers.Jpeg(self._settings.space, self._settings.quality)
         file.add(0, self._finished(pixels))
-        return file.finish()
+        return add_metadata(file.finish())
 
-    def _tiff(self, pixels: np.ndarray) -> bytes:
-        return writers.tiff(self._finished(pixels), self._settings.space)
+    def _tiff(self, pixels: np.ndarray, add_metadata: AddMetadata) -> bytes:
+        return writers.tiff(self._finished(pixels), add_metadata, self._settings.space)
 
     def _finished(self, pixels: np.ndarray) -> np.ndarray:
         if self._settings.sharpened:
@@ -115,7 +117,7 @@ def _develop(
 
 
 class _Whole:
-    def __init__(self, pixels: np.ndarray, encode: Callable[[np.ndarray], bytes]) -> None:
+    def __init__(self, pixels: np.ndarray, encode: Callable[[np.ndarray, AddMetadata], bytes]) -> None:
         self._pixels, self._encode = pixels, encode
 
     def take(self, part: Part) -> None:
@@ -144,7 +146,7 @@ class _JpegBands:
             self._file.add(top, self._bands.pop(top))
 
     def finish(self) -> Encode:
-        return self._file.finish
+        return lambda add_metadata: add_metadata(self._file.finish())
 
 
 class _LinearDng:
@@ -165,7 +167,8 @@ class _LinearDng:
             from photosite.export.merged_dng import fitted
 
             self._photo, self._counts = fitted(self._photo, self._counts)
-        return partial(writers.linear_dng, self._photo, self._counts, self._preview())
+        preview = self._preview()
+        return lambda add_metadata: add_metadata(writers.linear_dng(self._photo, self._counts, preview))
 
     def _preview(self) -> np.ndarray:
         """It lies as the sensor does, and its reader turns it."""

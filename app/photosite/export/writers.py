@@ -1,6 +1,7 @@
 """Pixels become the bytes of a file."""
 
 import io
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -19,9 +20,12 @@ from photosite.rect import Rect
 FULL_CHROMA_QUALITY = 90
 # Restart markers count to eight, so a strip holds a multiple of eight rows of blocks.
 JPEG_STRIP_ROWS = 256
+TIFF_STRIP_ROWS = 64
 START_OF_FRAME, START_OF_SCAN, LAST_RESTART, END_OF_IMAGE = 0xC0, 0xDA, b"\xff\xd7", b"\xff\xd9"
 # Black is 0, since darktable ignores the black level of a linear DNG.
 DNG_WHITE = 65535
+
+type AddMetadata = Callable[[bytes], bytes]
 
 
 def icc_profile(space: str) -> bytes:
@@ -68,11 +72,22 @@ def _segments(data: bytes | bytearray) -> dict[int, slice]:
     return found
 
 
-def tiff(pixels: np.ndarray, space: str | None) -> bytes:
-    file = io.BytesIO()
-    options: dict[str, Any] = {"photometric": "rgb", "metadata": None, "software": False, "rowsperstrip": 64}
-    tifffile.imwrite(file, pixels, iccprofile=icc_profile(space) if space else None, resolution=(300, 300), **options)
-    return file.getvalue()
+def tiff(pixels: np.ndarray, add_metadata: AddMetadata, space: str | None) -> bytes:
+    """Exiv2 would copy the pixels several times, so it gets one column, and the strips are put in afterwards."""
+    file, profile = io.BytesIO(), icc_profile(space) if space else None
+    options: dict[str, Any] = {"photometric": "rgb", "metadata": None, "software": False, "resolution": (300, 300)}
+    tifffile.imwrite(file, pixels[:, :1], iccprofile=profile, rowsperstrip=TIFF_STRIP_ROWS, **options)
+    file = io.BytesIO(add_metadata(file.getvalue()))
+    starts = np.arange(0, pixels.nbytes, TIFF_STRIP_ROWS * pixels[0].nbytes)
+    with tifffile.TiffFile(file) as parsed:
+        tags = parsed.pages.first.tags
+        tags["ImageWidth"].overwrite(pixels.shape[1], dtype="I")
+        tags["StripByteCounts"].overwrite(np.diff(starts, append=pixels.nbytes).tolist(), dtype="I")
+        # Once to take up the room, and once with the places that follow from that.
+        offsets = tags["StripOffsets"].overwrite(starts.tolist(), dtype="I")
+        file.write(bytes(-file.seek(0, io.SEEK_END) % 4))
+        offsets.overwrite((starts + file.tell()).tolist())
+    return b"".join([file.getvalue(), np.ascontiguousarray(pixels).data])
 
 
 def flat_fielded(photo: Photo, camera_rgb: np.ndarray, rect: Rect) -> np.ndarray:

@@ -131,7 +131,9 @@ class Gpu:
             self._device.queue.submit([encoder.finish()])
             buffer.map_sync("READ")
             rows = np.frombuffer(buffer.read_mapped(copy=False), into.dtype).reshape(height, -1, 4)
-            into[...] = rows[:, :width, : into.shape[2]]
+            # NumPy is five times as slow over runs of three samples as over one channel at a time.
+            for channels in [slice(None)] if into.shape[2] == 4 else range(into.shape[2]):
+                into[..., channels] = rows[:, :width, channels]
             buffer.destroy()
 
     def finish(self) -> None:
