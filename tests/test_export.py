@@ -241,3 +241,13 @@ def test_a_tiff_of_any_size_has_its_pixels_and_its_metadata(size, sample):
     data = writers.tiff(pixels, lambda file: with_exif(file, *about, srgb=True, location=True), "srgb")
     assert np.array_equal(imagecodecs.tiff_decode(data).reshape(pixels.shape), pixels)
     assert tifffile.TiffFile(io.BytesIO(data)).pages.first.tags["Model"].value == "Camera"
+
+
+def test_a_batch_that_a_signal_ends_leaves_no_warning(tmp_path):
+    for number in range(8):
+        shoot(tmp_path / "in" / f"{number}.dng", seed=number)
+    line = command("export", tmp_path / "in", "-o", tmp_path / "out")
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.terminate()
+        assert process.communicate()[1] == b""

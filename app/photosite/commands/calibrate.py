@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from tqdm import tqdm
 
+from photosite.commands.progress import tqdm
 from photosite.commands.wildcards import with_wildcards
 from photosite.errors import PhotositeError, explain
 from photosite.noise.calibration import Series

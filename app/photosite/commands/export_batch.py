@@ -4,9 +4,8 @@ import argparse
 import sys
 from collections import deque
 
-from tqdm import tqdm
-
 from photosite.commands.notices import print_notice
+from photosite.commands.progress import tqdm
 from photosite.commands.wildcards import with_wildcards
 from photosite.edit.adjustments import CONTROLS
 from photosite.errors import PhotositeError
