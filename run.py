@@ -15,6 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = "python.exe" if os.name == "nt" else "python"
 # ONNX Runtime and lensfunpy have no build for a later one yet.
 PYTHON_VERSION = (ROOT / ".python-version").read_text(encoding="utf-8").strip()
 # What Qt and wgpu need of a Linux system, and the Debian package of each.
@@ -59,9 +60,8 @@ def create_environment() -> None:
     with tempfile.TemporaryDirectory() as folder:
         venv.create(folder, with_pip=True, symlinks=os.name != "nt")
         scripts = Path(folder, SCRIPTS.name)
-        subprocess.run([scripts / "python", "-m", "pip", "install", "--quiet", "uv"], check=True)
+        subprocess.run([scripts / PYTHON, "-m", "pip", "install", "--quiet", "uv"], check=True)
         subprocess.run([scripts / "uv", "venv", "--quiet", "--clear", f"--python={PYTHON_VERSION}", VENV], check=True)
-    subprocess.run([SCRIPTS / "python", "-m", "ensurepip"], check=True, stdout=subprocess.DEVNULL)
 
 
 def install(extras: str) -> None:
@@ -72,9 +72,11 @@ def install(extras: str) -> None:
         return
     if sys.platform == "linux":
         install_system_libraries()
-    if not any(VENV.glob(f"installed-{PYTHON_VERSION}-*")):
+    settings = VENV / "pyvenv.cfg"
+    if not ((SCRIPTS / PYTHON).exists() and f"= {PYTHON_VERSION}" in settings.read_text(encoding="utf-8")):
         create_environment()
-    subprocess.run([SCRIPTS / "python", "-m", "pip", "install", "--editable", f".{extras}"], cwd=ROOT, check=True)
+    subprocess.run([SCRIPTS / PYTHON, "-m", "ensurepip"], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([SCRIPTS / PYTHON, "-m", "pip", "install", "--editable", f".{extras}"], cwd=ROOT, check=True)
     stamp.touch()
 
 

@@ -45,7 +45,11 @@ def features(folder: Path) -> None:
         report(f"{raw.name}: the first export", f"{seconds(partial(run, export())):.2f} s")
         for name, values in ADJUSTMENTS.items():
             start = time.perf_counter()
-            api.picture(raw, **values)  # It also compiles the shaders, which happens once on a machine.
+            try:
+                api.picture(raw, **values)  # It also compiles the shaders, which happens once on a machine.
+            except api.PhotositeError as error:  # Not every file has a JPEG for the Camera profile.
+                report(f"  {name}", str(error))
+                continue
             in_python = time.perf_counter() - start
             as_command = seconds(partial(run, export(*(_option(*each) for each in values.items()))))
             report(f"  {name}", f"{as_command:.2f} s; from Python {in_python:.2f} s")
