@@ -132,7 +132,7 @@ def _difference(first: Photo, decoded: Decoded) -> str:
         return f"it is from {camera or 'an unknown camera'}, and {name} from {first.metadata.camera or 'another'}"
     if (size := capture.counts.shape[1::-1]) != first.mosaic.frame[2:]:
         return "it has {} × {} pixels, and {} has {} × {}".format(*size, name, *first.mosaic.frame[2:])
-    if not np.array_equal(capture.pattern, first.mosaic.pattern):  # type: ignore[arg-type]
+    if not np.array_equal(capture.pattern, first.mosaic.pattern):
         return f"its colour filter is not that of {name}"
     return ""
 

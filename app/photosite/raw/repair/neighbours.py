@@ -5,7 +5,7 @@ import numpy as np
 from photosite import cores
 from photosite.raw.mosaic import Mosaic
 
-Sites = np.ndarray
+type Sites = np.ndarray
 """Indices into the flattened mosaic."""
 
 SITES_AT_ONCE = 3000
