@@ -18,7 +18,6 @@ class Recipe:
     seed: int = 0
     quantised: bool = True
     error_floor: float = ERROR_FLOOR
-    noisy: bool = False
 
 
 BALANCED = Architecture((48, 64, 96), (0, 1, 2), (1, 2), gated=True)
