@@ -84,7 +84,9 @@ class Quantiser(Layer):
             return torch.fake_quantize_per_tensor_affine(x, float(self.limit) / levels, self.zero_point, 0, 255)
         # The same in bfloat16, several times as quick.
         step = self.limit / levels
-        return _Round.apply(x.clamp(-self.zero_point * step, self.limit), step)
+        low, high = -self.zero_point * step, self.limit
+        # On a CPU the gradient of `clamp` takes ten times as long, and a GPU would have to stop to give the numbers.
+        return _Round.apply(x.clamp(low, high) if x.is_cuda else functional.hardtanh(x, float(low), float(high)), step)
 
 
 class Conv(Layer):

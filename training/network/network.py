@@ -49,8 +49,8 @@ class Architecture:
 
 
 def quickest_type(device: torch.device) -> torch.dtype | None:
-    """oneDNN has quick convolutions in bfloat16 only with AVX-512."""
-    return torch.bfloat16 if device.type == "cuda" or torch.backends.cpu.get_cpu_capability() == "AVX512" else None
+    """Without instructions for bfloat16, a step takes over three times as long in it."""
+    return torch.bfloat16 if device.type == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16") else None
 
 
 class UNet(nn.Module):
