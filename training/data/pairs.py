@@ -46,13 +46,15 @@ class Pair(NamedTuple):
 
 
 def training_batch(
-    crops: list[np.ndarray], count: int, side: int, pattern: np.ndarray, rng: Generator, soft: bool = False
+    crops: list[np.ndarray], count: int, side: int, pattern: np.ndarray, rng: Generator, **kind: bool
 ) -> Pair:
-    return Pair.stack([training_pair(crops, side, pattern, rng, soft) for _ in range(count)])
+    return Pair.stack([training_pair(crops, side, pattern, rng, **kind) for _ in range(count)])
 
 
-def training_pair(crops: list[np.ndarray], side: int, pattern: np.ndarray, rng: Generator, soft: bool = False) -> Pair:
-    """A `soft` scene has little fine detail above the noise."""
+def training_pair(
+    crops: list[np.ndarray], side: int, pattern: np.ndarray, rng: Generator, *, soft: bool = False, noisy: bool = False
+) -> Pair:
+    """A `soft` scene has little fine detail above the noise. `noisy` makes high ISOs more likely."""
     starry = rng.random() < FAINT_STARS_SHARE
     scene, weight = (_dark(haze(side, rng), rng), 1) if starry else _random_scene(crops, side, rng, soft)
     camera_from_scene = TYPICAL_CAMERA_FROM_SRGB * rng.lognormal(0, 0.22, (3, 3))
@@ -72,7 +74,7 @@ def training_pair(crops: list[np.ndarray], side: int, pattern: np.ndarray, rng: 
         light = _with_lateral_colour(light, rng)
 
     # The gain is drawn as it looks after the push: from ISO 50 to 102400 on full frame.
-    gain = max(min(exposure, 1) * 10 ** rng.triangular(-5.7, -2.8 if soft else -3.3, -1.5), 2e-6)
+    gain = max(min(exposure, 1) * 10 ** rng.triangular(-5.7, -2.8 if soft or noisy else -3.3, -1.5), 2e-6)
     if starry:
         sigmas = faint_stars(side, rng)
         light += sigmas * np.sqrt(gain * light[..., 1].mean() + (2 * gain) ** 2 + 1.5e-4**2) / balance

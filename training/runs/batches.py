@@ -32,7 +32,8 @@ class Batches:
 
     def numbered(self, number: int) -> Pair:
         recipe, rng = self.recipe, np.random.default_rng([self.recipe.seed, number, self.rank])
-        return training_batch(self.crops, recipe.batch, recipe.side, self.pattern, rng, recipe.architecture.half_size)
+        soft, noisy = recipe.architecture.half_size, recipe.noisy
+        return training_batch(self.crops, recipe.batch, recipe.side, self.pattern, rng, soft=soft, noisy=noisy)
 
 
 def lessons(batches: Batches, first: int, device: str, workers: int, teacher: Network | None) -> Generator[Lesson]:

@@ -103,7 +103,7 @@ def _watch[Watched: nn.Module](
     network.eval().configure(padded=True, quantised=False)
     rng, soft = np.random.default_rng(0), network.architecture.half_size
     for _ in range(crop_count // 8):
-        batch = training_batch(crops, 8, 192 if soft else 96, network.packing.pattern, rng, soft)
+        batch = training_batch(crops, 8, 192 if soft else 96, network.packing.pattern, rng, soft=soft)
         network(*batch.to(network.device)[:4])
     for hook in hooks:
         hook.remove()

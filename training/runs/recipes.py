@@ -18,6 +18,8 @@ class Recipe:
     seed: int = 0
     quantised: bool = True
     error_floor: float = ERROR_FLOOR
+    noisy: bool = False
+    """Whether high ISOs come more often."""
 
 
 BALANCED = Architecture((48, 64, 96), (0, 1, 2), (1, 2), gated=True)
@@ -29,7 +31,7 @@ RECIPES = {
     "fast": Recipe(FAST, steps=14_000, side=144, inner_rate=0.0012, outer_rate=0.0004, seed=5),
     "balanced": Recipe(BALANCED, steps=17_000, side=144, inner_rate=0.0007, outer_rate=0.0002, seed=5),
     "best": Recipe(BEST, steps=16_000, side=144, inner_rate=0.0007, outer_rate=0.0002, seed=5),
-    "xtrans": Recipe(XTRANS, steps=12_000, side=144, inner_rate=0.001, outer_rate=0.0003, seed=5),
+    "xtrans": Recipe(XTRANS, steps=6_600, side=144, inner_rate=0.0005, outer_rate=0.00015, seed=6, noisy=True),
     # Flat crops, whose errors are small, are its main work.
     "half_size": Recipe(HALF_SIZE, steps=18_000, side=192, inner_rate=0.0014, outer_rate=0.0008, error_floor=3e-6),
 }
