@@ -8,6 +8,7 @@ import pytest
 from photosite.edit.edit import Edit
 from photosite.raw.mosaic import Mosaic
 from photosite.raw.pattern import BAYER, XTRANS, repeated, shifted
+from photosite.raw.repair.crowding import crowding
 from photosite.raw.repair.steps import repair
 from photosite.simulate.sensor import BALANCE, Sensor
 from support import camera_rgb, flat, foliage, landscape, mosaic_of, opcode_list, open_photo, render, shoot, stars
@@ -96,6 +97,32 @@ def test_the_many_hot_photosites_of_a_long_exposure_are_found(pattern):
     hot = rng.random(original.shape) < 0.005
     damaged = np.minimum(1, original + hot * 10 ** rng.uniform(-1.8, 0, original.shape))
     assert (sigmas_apart(sensor, repaired(sensor, damaged)[0], original) > 8).sum() < 0.02 * hot.sum()
+
+
+@both_patterns
+@pytest.mark.parametrize("other", [(0, 1), (1, 0), (1, 1)])
+def test_hot_photosites_side_by_side_on_texture_are_no_glint_in_a_long_exposure(pattern, other):
+    sensor, rng = Sensor(800, pattern), np.random.default_rng(0)
+    original = mosaic_of(sensor, foliage(360) / 4).samples
+    hot, paired = rng.random(original.shape) < 0.004, np.zeros(original.shape, bool)
+    for down, across in ((0, 0), other):
+        paired[10 + down :: 29, 10 + across :: 31] = True
+    damaged = original + (hot | paired) * 10 ** rng.uniform(-1.2, -0.3, original.shape)
+    left = repaired(sensor, damaged)[0] - original > 0.04
+    assert left[paired].mean() < 0.03
+
+
+def test_crowding_counts_the_others_nearby_and_is_the_same_at_the_frames_edge():
+    mosaic, cell = Mosaic(np.zeros((160, 320), np.float32), BAYER), np.arange(200)
+    sites = cell // 20 * 16 * 320 + cell % 20 * 16
+    uncounted = np.arange(400) >= 200
+    everywhere = crowding(mosaic, np.tile(sites, 2), np.where(uncounted, np.nan, 0), uncounted)
+    assert (everywhere == everywhere[0]).all()
+
+    first, near, far = crowding(mosaic, sites[[45, 46, 55]], np.zeros(3), np.ones(3, bool))
+    assert (far == far.min()).all()
+    assert (first == near).all()
+    assert (far < first).sum() == (far < everywhere[0]).sum() == 2
 
 
 @both_patterns

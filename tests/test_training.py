@@ -15,7 +15,6 @@ from photosite.learned.manifest import installed_models
 from photosite.learned.runtime import open_session
 from photosite.raw.repair.prediction import WEIGHTS_FILE
 from support import decibels, flat, landscape, photosite, shoot
-from training import defects
 from training.data import photos
 from training.data.crops import load_crops
 from training.data.own_raws import add_raws
@@ -26,6 +25,7 @@ from training.evaluation.tripod import tripod_scores
 from training.network.half_size import BINNING_REACH
 from training.network.layers import Conv
 from training.network.network import Architecture, Network
+from training.runs import defects
 from training.runs import train as loop
 from training.runs.batches import taught
 from training.runs.checkpoint import Checkpoint
@@ -96,6 +96,7 @@ def test_the_defect_network_trains_into_the_file_that_the_app_reads(tmp_path, mo
         (tmp_path / part).mkdir()
         (tmp_path / part / "a.zst").write_bytes(zstd.compress(CROP.tobytes()))
     monkeypatch.setattr(defects, "FRAMES_PER_ROUND", 12)
+    monkeypatch.setattr(defects, "STEPS_PER_ROUND", 3)
     defects.train_defects(tmp_path, tmp_path, 1, None)
     made, shipped = (np.load(folder / WEIGHTS_FILE) for folder in (tmp_path, folders.bundled("models")))
     assert {name: made[name].shape for name in made} == {name: shipped[name].shape for name in shipped}

@@ -8,10 +8,10 @@ import torch
 
 from training.data.crops import build_store, load_crops
 from training.data.photos import gather
-from training.defects import train_defects
 from training.evaluation.held_out import decibels, similarity, validate
 from training.network.half_size import build
 from training.runs.checkpoint import Checkpoint
+from training.runs.defects import train_defects
 from training.runs.export import export
 from training.runs.recipes import RECIPES
 from training.runs.train import train
@@ -41,7 +41,7 @@ def parse_arguments() -> argparse.Namespace:
     command.add_argument("--teacher", type=Path, help="the checkpoint of a larger model, to distil")
 
     command = commands.add_parser("defects", help="train the network that finds and replaces hot photosites")
-    command.add_argument("--rounds", type=int, default=24)
+    command.add_argument("--rounds", type=int, default=18)
     command.add_argument("--start-from", type=Path, help="weights to carry further, such as models/defects.npz")
     command.add_argument("--to", type=Path, default=Path("models"))
 
@@ -83,6 +83,7 @@ def open_run(arguments: argparse.Namespace, path: Path) -> Checkpoint:
 def main() -> None:
     arguments = parse_arguments()
     torch.set_num_threads(arguments.threads)
+    torch.set_flush_denormal(True)  # The gradients of easy examples are that small, and slow on Intel processors.
     work, store = arguments.work, arguments.work / "crops"
     match arguments.command:
         case "gather":

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from photosite.api import camera_rgb, picture
 
 __all__ = ["PhotositeError", "camera_rgb", "picture"]
-__version__ = "0.6.0"
+__version__ = "0.6.1"
 
 
 def __getattr__(name: str) -> Any:

@@ -86,8 +86,18 @@ def faint_stars(side: int, rng: Generator) -> np.ndarray:
 
 def tight_stars(side: int, rng: Generator) -> np.ndarray:
     """Those that are most easily taken for hot photosites, in multiples of the sky's noise."""
-    peaks = 10 ** rng.uniform(0.6, 1.6, (120, 1)) * rng.uniform(0.75, 1.1, (120, 3))
+    count = rng.integers(5, rng.choice([40, 200]))  # A star must not need others around it to be believed.
+    peaks = 10 ** rng.uniform(0.6, 1.6, (count, 1)) * rng.uniform(0.75, 1.1, (count, 3))
     return _points(side, rng.uniform(0.52, 0.85), peaks, rng)
+
+
+def wires(side: int, rng: Generator) -> np.ndarray:
+    """Thin bright lines, many along a row or a column, in multiples of the light around them."""
+    count, (y, x) = rng.integers(3, 12), np.indices((side, side))[..., None]
+    angles = rng.integers(2, size=count) * np.pi / 2 + rng.normal(size=count) * rng.choice([0.002, 0.03, 1], count)
+    apart = abs(x * np.cos(angles) + y * np.sin(angles) - rng.integers(side, size=count))
+    peaks = 10 ** rng.uniform(-0.4, 0.7, (count, 1)) * rng.uniform(0.8, 1.1, (count, 3))
+    return (1 - apart / rng.uniform(0.9, 1.5, count)).clip(0) @ peaks
 
 
 def _points(side: int, spread: float, peaks: np.ndarray, rng: Generator) -> np.ndarray:

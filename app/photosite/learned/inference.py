@@ -19,7 +19,7 @@ from photosite.rect import Rect
 
 # Raise this when a file would reach the network as other numbers: decoding, levels, repair or tiling. So too
 # when highlights.wgsl changes, since the cache's half-size tiles have been through it.
-PREPROCESSING_VERSION = 5
+PREPROCESSING_VERSION = 6
 # Most layers see little of the halo, so it costs as if a part were wider by this share of one side's.
 HALO_COST = 0.8
 

@@ -1,11 +1,13 @@
 """Hot and dead photosites. A lens spreads even a star over its neighbours; a defect stands alone."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from photosite import cores
 from photosite.raw.mosaic import Mosaic
+from photosite.raw.repair.crowding import crowding
 from photosite.raw.repair.neighbours import ACROSS, CENTRE, DOWN, LINES, SITES_AT_ONCE, Neighbours, Sites, fill
 from photosite.raw.repair.prediction import UNKNOWN, Predictor
 from photosite.rect import Rect
@@ -18,27 +20,54 @@ MOST_SPILL, MOST_TEXTURE = 0.05, 0.18
 SUSPECT_SIGMAS = 3
 MANY_SHARE, LEAST_MANY = 7e-4, 40
 # As logarithms. Real glints are worth a little more than what is left of a hot photosite costs.
-HOT_ODDS, SOUND_ODDS = 0.5, -4
+HOT_ODDS, SOUND_ODDS = 1.25, -4
 # The sharpest lens puts this share of a point's peak into each adjacent photosite.
 LEAST_SPILL = 0.12
 SATURATED = 0.98
 
 
+class Suspects(NamedTuple):
+    sites: Sites
+    recorded: np.ndarray
+    odds: np.ndarray
+
+
 def repair_defects(mosaic: Mosaic, gain: float, read_variance: float, balance: np.ndarray) -> int:
     """Returns how many there were."""
-    samples, predictor = mosaic.samples.ravel(), Predictor(mosaic, gain, read_variance, balance)
-    sites = _Search(mosaic, gain, read_variance, balance).repair()
-    samples[sites] = predictor.judged(sites, np.full(len(sites), UNKNOWN, np.float32)).sample
-    if len(sites) <= max(LEAST_MANY, MANY_SHARE * samples.size):
-        return len(sites)
-    suspects = np.setdiff1d(suspects_of(mosaic, gain, read_variance), sites, assume_unique=True)
-    recorded = samples[suspects]
-    # The second time, the hot ones among their neighbours are gone.
-    for _ in range(2):
-        odds, sample = predictor.judged(suspects, recorded)
-        samples[suspects] = np.where(odds > HOT_ODDS, sample, recorded)
-        suspects, recorded = suspects[odds > SOUND_ODDS], recorded[odds > SOUND_ODDS]
-    return len(sites) + int((odds > HOT_ODDS).sum())
+    predictor = Predictor(mosaic, gain, read_variance, balance)
+    plain = repair_plain_defects(predictor)
+    if len(plain) <= max(LEAST_MANY, MANY_SHARE * mosaic.samples.size):
+        return len(plain)
+    sites, recorded, odds = repair_suspects(predictor, plain)
+    # The second time, the hot ones among their neighbours are gone, and it is known how many others stand out.
+    again = odds > SOUND_ODDS
+    odds, sample = predictor.judged(sites[again], recorded[again], crowding(mosaic, sites, odds, again))
+    hot = (odds > HOT_ODDS) | (recorded[again] == UNKNOWN)
+    mosaic.samples.ravel()[sites[again]] = np.where(hot, sample, recorded[again])
+    return int(hot.sum())
+
+
+def repair_plain_defects(predictor: Predictor) -> Sites:
+    """Those that rules can tell from the scene."""
+    sites = _Search(predictor.mosaic, predictor.gain, predictor.read_variance, predictor.balance).repair()
+    predictor.mosaic.samples.ravel()[sites] = predictor.judged(sites, np.full(len(sites), UNKNOWN, np.float32)).sample
+    return sites
+
+
+def repair_suspects(predictor: Predictor, plain: Sites) -> Suspects:
+    """By the network's first verdict. The plain defects are returned with them, as certain."""
+    samples = predictor.mosaic.samples.ravel()
+    sites = suspects_of(predictor.mosaic, predictor.gain, predictor.read_variance)
+    sites = np.setdiff1d(sites, plain, assume_unique=True)
+    recorded = samples[sites]
+    odds, sample = predictor.judged(sites, recorded)
+    samples[sites] = np.where(odds > HOT_ODDS, sample, recorded)
+    rest = (0, len(plain))
+    return Suspects(
+        np.concatenate([sites, plain]),
+        np.pad(recorded, rest, constant_values=UNKNOWN),
+        np.pad(odds, rest, constant_values=np.inf),
+    )
 
 
 def suspects_of(mosaic: Mosaic, gain: float, read_variance: float) -> Sites:

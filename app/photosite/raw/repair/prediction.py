@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -19,7 +19,10 @@ WEIGHTS_FILE = "defects.npz"
 REACH = 4
 _OFFSETS = np.mgrid[-REACH : REACH + 1, -REACH : REACH + 1].reshape(2, -1)
 CENTRE = _OFFSETS.shape[1] // 2
+FEATURES = _OFFSETS.shape[1] + 7
 _NEARNESS = (np.exp(-(_OFFSETS**2).sum(0) / 8) * _OFFSETS.any(0)).astype(np.float32)
+# The blocks after these need to know the crowding, and run only for the few photosites that are still in doubt.
+QUICK_BLOCKS = 4
 UNKNOWN = 4
 """In place of a sample that says nothing of the scene."""
 
@@ -34,7 +37,12 @@ class Place(NamedTuple):
 
 
 def place_at(pattern: np.ndarray, y: int, x: int) -> Place:
-    places = []
+    return _place_at(tuple(map(tuple, pattern.tolist())), y, x)
+
+
+@cache
+def _place_at(rows: tuple[tuple[int, ...], ...], y: int, x: int) -> Place:
+    pattern, places = np.array(rows), []
     for axes, down, across in np.ndindex(2, 2, 2):
         offsets = _OFFSETS[[axes, 1 - axes]] * [[1 - 2 * down], [1 - 2 * across]]
         colours = pattern[(y + offsets[0]) % len(pattern), (x + offsets[1]) % len(pattern)]
@@ -58,9 +66,15 @@ class Seen(NamedTuple):
 
 class Judged(NamedTuple):
     odds: np.ndarray
-    """Their logarithm, that each photosite is hot, in a frame where one in 200 is."""
+    """Their logarithm, that each photosite is hot, in a frame where many are."""
     sample: np.ndarray
     """What it should have read if so."""
+
+
+@cache
+def shipped_weights() -> dict[str, np.ndarray]:
+    with np.load(folders.bundled("models") / WEIGHTS_FILE) as file:
+        return {name: array.astype(np.float32) for name, array in file.items()}
 
 
 @dataclass(frozen=True)
@@ -69,6 +83,7 @@ class Predictor:
     gain: float
     read_variance: float
     balance: np.ndarray
+    weights: Mapping[str, np.ndarray] = field(default_factory=shipped_weights)
 
     @property
     def floor(self) -> float:
@@ -101,35 +116,36 @@ class Predictor:
         blown = np.minimum(own, 1) ** 8, np.minimum(usual, 1) ** 8
         return Seen(np.column_stack([detail, levels, 2 * sigma / unit, *blown]).astype(np.float32), usual, unit)
 
-    def judged(self, sites: Sites, own: np.ndarray) -> Judged:
+    def judged(self, sites: Sites, own: np.ndarray, crowding: np.ndarray | None = None) -> Judged:
         """`own` is what they recorded. In a pattern that the network does not know, they stay as they are."""
         judged = np.stack([np.zeros_like(own), self.mosaic.samples.ravel()[sites]])
         for place, indices in self.by_place(sites):
 
             def judge(some: np.ndarray, place: Place = place) -> None:
                 features, usual, unit = self.seen(place, sites[some], own[some])
-                odds, detail = _network(kinds().index(place.kind), features).T
+                weights, kind = self.weights, kinds().index(place.kind)
+                x = quick_blocks(weights, features @ weights["first"][kind] + weights["first_bias"][kind])
+                odds, detail = (
+                    (x if crowding is None else later_blocks(weights, x, crowding[some])) @ weights["last"]
+                ).T
                 judged[:, some] = odds, np.minimum((usual + detail * unit).clip(0) ** 2 - self.floor, 1)
 
             cores.over_parts(indices, judge, SITES_AT_ONCE)
         return Judged(*judged)
 
 
-@cache
-def _weights() -> dict[str, np.ndarray]:
-    with np.load(folders.bundled("models") / WEIGHTS_FILE) as file:
-        return {name: array.astype(np.float32) for name, array in file.items()}
+def quick_blocks(weights: Mapping[str, Any], x: Any) -> Any:
+    """From the first layer's result on. Training calls these too, with tensors."""
+    return _blocks(weights, x, range(QUICK_BLOCKS))
 
 
-def _network(kind: int, features: np.ndarray) -> np.ndarray:
-    weights = _weights()
-    return network(weights, features @ weights["first"][kind] + weights["first_bias"][kind])
+def later_blocks(weights: Mapping[str, Any], x: Any, crowding: Any) -> Any:
+    return _blocks(weights, x + crowding @ weights["crowding"], range(QUICK_BLOCKS, len(weights["inner"])))
 
 
-def network(weights: Mapping[str, Any], x: Any) -> Any:
-    """From the first layer's result on. Training calls it too, with tensors."""
-    for inner, bias, outer in zip(weights["inner"], weights["inner_bias"], weights["outer"], strict=True):
-        both = x @ inner + bias
-        half = both.shape[1] // 2
-        x = x + (both[:, :half] * both[:, half:].clip(0, 1)) @ outer
-    return x @ weights["last"]
+def _blocks(weights: Mapping[str, Any], x: Any, numbers: range) -> Any:
+    for number in numbers:
+        inner, bias, outer = (weights[name][number] for name in ("inner", "inner_bias", "outer"))
+        value, share = (x @ inner[:, half] + bias[half] for half in (slice(len(outer)), slice(len(outer), None)))
+        x = x + (value * share.clip(0, 1)) @ outer
+    return x
