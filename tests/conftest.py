@@ -28,7 +28,8 @@ def own_folders(tmp_path_factory, monkeypatch):
     for kind in ("cache", "config", "data"):
         monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", str(home / kind))
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(home / "local"))
-    monkeypatch.setenv("MESA_SHADER_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "shaders"))
+    # All workers share it, so that each shader is compiled once.
+    monkeypatch.setenv("MESA_SHADER_CACHE_DIR", str(tmp_path_factory.getbasetemp().parent / "shaders"))
 
 
 @pytest.fixture(scope="session")
